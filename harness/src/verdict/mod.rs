@@ -1,6 +1,7 @@
 //! What became of a case.
 
 mod blame;
+mod routine;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -20,9 +20,13 @@ struct Run {
 impl Run {
     /// A case with the given further keys, in the middle of its `init`.
     fn of(keys: &str) -> Self {
+        Self::with_steps("[init: ]", keys)
+    }
+
+    fn with_steps(steps: &str, keys: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scenario.yaml");
-        std::fs::write(&path, format!("title: t\nimage: v1.30.3\nsteps: [init: ]\n{keys}")).unwrap();
+        std::fs::write(&path, format!("title: t\nimage: v1.30.3\nsteps: {steps}\n{keys}")).unwrap();
         let selection = Selection { set: Vec::new(), controls: keys.contains("control:") };
         let case = plan::load_and_plan(&[path], &selection).unwrap().cases.remove(0);
         let mut logs = Logs::default();
@@ -145,6 +149,24 @@ fn only_an_old_kubeadm_may_start_the_kubelet_before_its_files_exist() {
         }
         assert_eq!(run.stops(), stops, "{first_phase}");
     }
+}
+
+#[test]
+fn a_lease_that_is_lost_to_an_upgrade_is_no_failure_unless_expected() {
+    const LOST: &str = r#"E0102 03:04:05.1 1 server.go:303] "Leaderelection lost""#;
+    let after_two_deaths = |step, last_words, keys| {
+        let mut run = Run::with_steps("[init: , upgrade: v1.31.4, run: kubectl version]", keys);
+        run.logs.step = Some(step);
+        for _ in 0..2 {
+            run.dies("kube-scheduler", last_words);
+        }
+        (run.stops(), run.judge(Ending::Completed).verdict)
+    };
+    assert_eq!(after_two_deaths(0, LOST, ""), (true, Verdict::FailedDifferently));
+    assert_eq!(after_two_deaths(1, LOST, ""), (false, Verdict::NotReproduced));
+    assert_eq!(after_two_deaths(2, LOST, ""), (false, Verdict::NotReproduced));
+    assert_eq!(after_two_deaths(1, BAD_FLAG, ""), (true, Verdict::FailedDifferently));
+    assert_eq!(after_two_deaths(1, LOST, "expect: {contains: election lost}"), (true, Verdict::Reproduced));
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::blame::{self, Blame, Death};
+use super::routine::{lost_its_lease_to_an_upgrade, started_too_soon};
 use super::{Ending, Judgement, Search, Verdict};
-use crate::evidence::{Life, Logs, Origin};
+use crate::evidence::{Life, LifeId, Logs, Origin};
 use crate::plan::{Action, Case, Role, Setup};
 use crate::triage::normalise_line;
 
@@ -48,7 +49,7 @@ impl<'a> Watch<'a> {
         }
         for (id, life) in logs.lives() {
             let is_news = life.death.is_some() && !self.deaths.iter().any(|death| death.life == id);
-            if is_news && self.is_needed(life) && now >= life.last_heard + LAST_WORDS && !started_too_soon(life, logs) {
+            if is_news && self.is_needed(life) && now >= life.last_heard + LAST_WORDS && !self.is_routine(id, logs) {
                 self.deaths.push(Death::of(logs, id));
             }
         }
@@ -128,6 +129,11 @@ impl<'a> Watch<'a> {
         life.origin == Origin::Console || names.any(|name| life.is_called(name))
     }
 
+    fn is_routine(&self, id: LifeId, logs: &Logs) -> bool {
+        let expected = self.matched().is_some_and(|hits| hits.is_in(id));
+        started_too_soon(&logs[id], logs) || (!expected && lost_its_lease_to_an_upgrade(&logs[id], self.case))
+    }
+
     /// An unexpected death during an `init`, `join` or `upgrade` that went on to succeed was a stumble, not a failure.
     fn was_survived(&self, death: &Death, logs: &Logs, ending: Ending) -> bool {
         let Some((_, Some(step))) = logs[death.life].death else { return false };
@@ -137,15 +143,4 @@ impl<'a> Watch<'a> {
         let same = self.deaths.iter().filter(|other| other.is_like(death, logs));
         succeeded && proves_recovery && !expected && same.count() == 1
     }
-}
-
-/// Before 1.19, `kubeadm init` starts the kubelet first, and lets it crash until its certificates have been written.
-fn started_too_soon(life: &Life, logs: &Logs) -> bool {
-    const NOT_YET_WRITTEN: [&str; 2] = ["bootstrap-kubelet.conf: no such file", "pki/ca.crt: no such file"];
-    let Some((_, step)) = life.death else { return false };
-    let Some((_, kubeadm)) = logs.lives().find(|(_, it)| it.origin == Origin::Step(step)) else { return false };
-    let mut phases = kubeadm.own_words().filter_map(|line| line.split(' ').next());
-    phases.clone().any(|phase| phase == "[init]")
-        && phases.find(|phase| ["[kubelet-start]", "[certs]"].contains(phase)) == Some("[kubelet-start]")
-        && life.own_words().any(|line| NOT_YET_WRITTEN.iter().any(|missing| line.contains(missing)))
 }
