@@ -24,9 +24,9 @@ const PROGRAMS: [(&str, &str); 8] = [
 ];
 
 pub async fn obtain(engine: &Engine, version: Version, fetch: Fetch) -> Result<ImageInfo, Obstacle> {
-    let (script, texts) = (files::text("build/node"), texts(version));
+    let (script, texts) = (&files::with_containerd("build/node"), texts(version));
     let base = base::reference(engine);
-    let inputs = texts.iter().flat_map(|(path, text)| [path.as_str(), text]).chain([script, &base]);
+    let inputs = texts.iter().flat_map(|(path, text)| [path.as_str(), text]).chain([script.as_str(), &base]);
     let reference = format!("{REPOSITORY}:{version}-{}", cache::fingerprint(inputs));
 
     let build = async {

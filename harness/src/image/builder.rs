@@ -15,7 +15,7 @@ pub struct Layer<'a> {
     pub doing: String,
     pub parent: &'a str,
     pub files: Archive,
-    pub script: &'static str,
+    pub script: &'a str,
     pub purpose: Purpose<'a>,
     pub settings: ImageSettings,
 }

@@ -24,6 +24,11 @@ pub fn text(path: &str) -> &'static str {
     file.unwrap_or_else(|| panic!("node/{path} is embedded"))
 }
 
+/// A script that may call `start_containerd` and `stop_containerd`.
+pub fn with_containerd(path: &str) -> String {
+    [text("containerd"), text(path)].concat()
+}
+
 fn tree(root: &str) -> Vec<NodeFile> {
     let mut files = Vec::new();
     let mut pending: Vec<_> = NODE.get_entry(root).into_iter().collect();

@@ -60,7 +60,7 @@ async fn deliver(engine: &Engine, image: &ImageInfo, node: &Node<'_>) -> Result<
     let group = Group::new(false);
     let source = engine.create_container(ContainerSpec::idle(&group, &image.id, Purpose::Assemble)).await?;
     source.start().await?;
-    let packed = source.run(&Command::script(files::text("upgrade/pack")).args(held.lines())).await?;
+    let packed = source.run(&Command::script(&files::with_containerd("upgrade/pack")).args(held.lines())).await?;
     if packed.code == 0 {
         source.copy("/upgrade", &node.container, "/var/tmp").await?;
     }
