@@ -77,6 +77,13 @@ impl Blame<'_> {
             .or_else(|| self.bare_ending())
     }
 
+    /// A line for each expected pattern. Logs race each other, so what broke goes ahead of what was heard first.
+    pub fn expected_lines(&self) -> Vec<(LifeId, &str)> {
+        let mut broken: Vec<_> = self.deaths.iter().map(|death| death.life).collect();
+        broken.extend(self.ending.failed_step());
+        self.matched.map(|search| search.lines(&broken)).unwrap_or_default()
+    }
+
     pub fn ended(&self) -> String {
         let step = |id: LifeId| match self.logs[id].origin {
             Origin::Step(Some(index)) => {
@@ -115,7 +122,7 @@ impl Blame<'_> {
 
     /// The first expected line, where something that lived on logged it.
     fn expected_line(&self) -> Option<Blamed> {
-        let (id, line) = self.matched?.hits().find(|(life, _)| !self.exited(*life))?;
+        let (id, line) = self.expected_lines().into_iter().find(|(life, _)| !self.exited(*life))?;
         let life = &self.logs[id];
         if matches!(life.origin, Origin::Step(_)) && !self.deaths.is_empty() {
             return None;

@@ -56,6 +56,15 @@ pub enum Ending {
     },
 }
 
+impl Ending {
+    fn failed_step(self) -> Option<LifeId> {
+        match self {
+            Self::Exited { step, .. } | Self::TimedOut { step, .. } => Some(step),
+            Self::Completed | Self::Stopped => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Judgement {
     pub verdict: Verdict,
@@ -65,7 +74,7 @@ pub struct Judgement {
     pub node: Option<String>,
     /// Why the case ended, in a phrase.
     pub ended: String,
-    /// The first line to show each expected pattern, normalised.
+    /// A line that shows each expected pattern, normalised.
     pub expected: Vec<String>,
     /// The expected patterns that no line showed.
     pub missing: Vec<String>,

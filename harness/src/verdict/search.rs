@@ -5,17 +5,19 @@ use jiff::Timestamp;
 use crate::evidence::{Life, LifeId, Line, Logs, Origin};
 use crate::plan::{Lines, Pattern};
 
+type Hit = (LifeId, String);
+
 pub struct Search<'a> {
     wanted: &'a Lines,
     /// How many lines of each life have been looked at.
     read: Vec<usize>,
-    /// The first line to show each pattern.
-    hits: Vec<Option<(LifeId, String)>>,
+    /// For each pattern, the first line of each life to show it, in the order of their arrival.
+    hits: Vec<Vec<Hit>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(wanted: &'a Lines) -> Self {
-        Self { wanted, read: Vec::new(), hits: vec![None; wanted.patterns.len()] }
+        Self { wanted, read: Vec::new(), hits: vec![Vec::new(); wanted.patterns.len()] }
     }
 
     pub fn advance(&mut self, logs: &Logs) {
@@ -33,9 +35,10 @@ impl<'a> Search<'a> {
             let is_wanted = self.wanted.log.as_ref().is_none_or(|log| life.is_called(log))
                 && self.wanted.node.as_ref().is_none_or(|node| *node == life.node);
             if is_wanted {
-                for (pattern, hit) in self.wanted.patterns.iter().zip(&mut self.hits).filter(|(_, hit)| hit.is_none()) {
+                let patterns = self.wanted.patterns.iter().zip(&mut self.hits);
+                for (pattern, hits) in patterns.filter(|(_, hits)| hit_in(hits, id).is_none()) {
                     let line = life.lines_after(*read).find(|line| counts(life, line) && shows(pattern, &line.text));
-                    *hit = line.map(|line| (id, line.text.clone()));
+                    hits.extend(line.map(|line| (id, line.text.clone())));
                 }
             }
             *read = life.heard();
@@ -43,20 +46,31 @@ impl<'a> Search<'a> {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.hits.iter().all(Option::is_some)
+        self.missing().next().is_none()
     }
 
-    pub fn hits(&self) -> impl Iterator<Item = (LifeId, &str)> {
-        self.hits.iter().flatten().map(|(life, line)| (*life, line.as_str()))
+    pub fn has_found_any(&self) -> bool {
+        self.hits.iter().any(|hits| !hits.is_empty())
+    }
+
+    /// A line for each pattern that has shown: from the first of the `preferred` to have one, else the first to arrive.
+    pub fn lines(&self, preferred: &[LifeId]) -> Vec<(LifeId, &str)> {
+        let chosen =
+            self.hits.iter().filter_map(|hits| preferred.iter().find_map(|life| hit_in(hits, *life)).or(hits.first()));
+        chosen.map(|(life, line)| (*life, line.as_str())).collect()
     }
 
     pub fn is_in(&self, life: LifeId) -> bool {
-        self.hits().any(|(hit, _)| hit == life)
+        self.hits.iter().any(|hits| hit_in(hits, life).is_some())
     }
 
     pub fn missing(&self) -> impl Iterator<Item = &Pattern> {
-        self.wanted.patterns.iter().zip(&self.hits).filter(|(_, hit)| hit.is_none()).map(|(pattern, _)| pattern)
+        self.wanted.patterns.iter().zip(&self.hits).filter(|(_, hits)| hits.is_empty()).map(|(pattern, _)| pattern)
     }
+}
+
+fn hit_in(hits: &[Hit], life: LifeId) -> Option<&Hit> {
+    hits.iter().find(|(shown_by, _)| *shown_by == life)
 }
 
 /// Structured logging escapes the quotes in a message, which people copy from wherever they were not.

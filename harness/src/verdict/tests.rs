@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Ending, Judgement, Verdict, Watch};
 use crate::evidence::{LifeId, Line, Logs, Origin};
 use crate::plan::{self, Case, Selection};
+use crate::triage::normalise_line;
 
 const BAD_FLAG: &str = r#"E0102 03:04:05.1 7 run.go:74] "command failed" err="unknown flag: --gone""#;
 const BAD_FILE: &str = r#"E0102 03:04:05.1 7 run.go:74] "command failed" err="failed to load \"x.yaml\"""#;
@@ -126,6 +127,32 @@ fn a_steps_final_words_are_waited_for_and_the_cause_is_still_shown() {
 fn a_match_in_another_log_is_no_match() {
     let mut run = Run::of("expect: {log: kubelet, contains: wait-control-plane}");
     assert_eq!(run.fails_saying(TIMEOUT).verdict, Verdict::FailedDifferently);
+}
+
+#[test]
+fn a_match_in_what_broke_is_shown_whichever_line_came_first() {
+    const BYSTANDER: &str = r#"level=info msg="skip loading plugin" error="aufs failed""#;
+    const REFUSAL: &str = "error execution phase preflight: a check failed";
+    for (culprit, words) in [("kubeadm", REFUSAL), ("kubelet", BAD_FLAG)] {
+        let judged = [true, false].map(|bystander_is_first| {
+            let mut run = Run::of("expect: {contains: failed}");
+            let case = run.case.clone();
+            let mut watch = Watch::new(&case, Vec::new());
+            for is_the_bystander in [bystander_is_first, !bystander_is_first] {
+                match culprit {
+                    _ if is_the_bystander => _ = run.logs("containerd", BYSTANDER.to_owned()),
+                    "kubelet" => run.dies(culprit, words),
+                    _ => run.logs[run.step].push(words.to_owned()),
+                }
+                watch.observe(&run.logs, Instant::now() + Duration::from_secs(1));
+            }
+            let stops = watch.has_seen_enough(&run.logs, false);
+            let judgement = watch.judge(&run.logs, Ending::Exited { step: run.step, code: 1 });
+            (stops, judgement.failure.unwrap().component, judgement.expected)
+        });
+        let wanted = (culprit == "kubelet", culprit.to_owned(), vec![normalise_line(words)]);
+        assert_eq!(judged, [wanted.clone(), wanted]);
+    }
 }
 
 #[test]

@@ -83,7 +83,7 @@ impl<'a> Watch<'a> {
     pub fn judge(mut self, logs: &Logs, ending: Ending) -> Judgement {
         self.observe(logs, Instant::now() + LAST_WORDS);
         let deaths: Vec<_> = self.deaths.iter().filter(|it| !self.was_survived(it, logs, ending)).cloned().collect();
-        let broke = !deaths.is_empty() || matches!(ending, Ending::Exited { .. } | Ending::TimedOut { .. });
+        let broke = !deaths.is_empty() || ending.failed_step().is_some();
         let verdict = match self.matched() {
             Some(_) if broke || self.a_match_suffices() => Verdict::Reproduced,
             _ if !broke || self.reached_until() => Verdict::NotReproduced,
@@ -97,7 +97,7 @@ impl<'a> Watch<'a> {
             _ => (blame.ended(), blame.decisive()),
         };
         let mut expected = Vec::new();
-        for line in self.matched().into_iter().flat_map(Search::hits).map(|(_, line)| normalise_line(line)) {
+        for line in blame.expected_lines().into_iter().map(|(_, line)| normalise_line(line)) {
             if verdict == Verdict::Reproduced && !expected.contains(&line) {
                 expected.push(line);
             }

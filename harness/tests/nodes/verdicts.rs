@@ -51,6 +51,20 @@ fn a_golden_changes_only_on_request() {
 }
 
 #[test]
+fn a_failed_step_is_blamed_ahead_of_a_unit_that_logged_the_match_earlier() {
+    let project = Project::scenario(
+        "steps:\n\
+         - run: echo 'harmless clue' | systemd-cat --identifier bystander\n\
+         - wait: {contains: harmless clue}\n\
+         - run: echo 'decisive clue'; exit 1\n\
+         expect: {contains: clue}",
+    );
+    let case = project.run_json(&[]).exits(0).case();
+    assert_eq!(case["failure"]["message"], "decisive clue");
+    assert_eq!(case["expected"], serde_json::json!(["decisive clue"]));
+}
+
+#[test]
 fn a_step_that_runs_out_of_time_has_failed_and_its_script_is_no_evidence() {
     let project = Project::scenario("steps: [{timeout: 1s, run: 'sleep 600 # clue'}]\nexpect: {contains: clue}");
     let case = project.run_json(&[]).exits(1).case();

@@ -44,6 +44,6 @@ pub fn shows_any<'a>(mut searches: impl Iterator<Item = &'a Lines>, logs: &Logs)
     searches.any(|lines| {
         let mut search = Search::new(lines);
         search.advance(logs);
-        search.hits().next().is_some()
+        search.has_found_any()
     })
 }
