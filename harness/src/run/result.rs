@@ -151,7 +151,7 @@ impl CaseResult {
     }
 
     pub(super) fn judged(&mut self, judgement: Judgement) {
-        let Judgement { verdict, failure, node, ended, expected, missing } = judgement;
+        let Judgement { verdict, failure, node, ended, expected, missing, further: _ } = judgement;
         (self.verdict, self.failure, self.failed_node) = (verdict, failure, node);
         (self.reason, self.expected, self.missing) = (ended, expected, missing);
     }

@@ -84,6 +84,17 @@ impl Blame<'_> {
         self.matched.map(|search| search.lines(&broken)).unwrap_or_default()
     }
 
+    /// Only last words count: which ordinary errors came before them depends on timing.
+    pub fn further(&self, id: LifeId, shown: &Failure) -> Vec<Failure> {
+        if !self.exited(id) && self.logs[id].death.is_none() {
+            return Vec::new();
+        }
+        let mut further = read_log(&self.logs[id].log, &self.logs[id].text()).failures;
+        further.retain(|failure| is_deadly(failure) && failure.signature != shown.signature);
+        further.sort_by(|one, other| one.message.cmp(&other.message));
+        further
+    }
+
     pub fn ended(&self) -> String {
         let step = |id: LifeId| match self.logs[id].origin {
             Origin::Step(Some(index)) => {

@@ -70,6 +70,8 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// What best explains the verdict: a cause where the logs hold one, else the symptom.
     pub failure: Option<Failure>,
+    /// The other errors that the same step or dead component ended with, in the order of their messages.
+    pub further: Vec<Failure>,
     /// The node whose log holds the failure.
     pub node: Option<String>,
     /// Why the case ended, in a phrase.

@@ -103,8 +103,9 @@ impl<'a> Watch<'a> {
             }
         }
         let missing = self.expected.iter().flat_map(Search::missing).map(ToString::to_string).collect();
+        let further = blamed.as_ref().map(|(life, failure)| blame.further(*life, failure)).unwrap_or_default();
         let (node, failure) = blamed.map(|(life, failure)| (logs[life].node.clone(), failure)).unzip();
-        Judgement { verdict, failure, node, ended, expected, missing }
+        Judgement { verdict, failure, further, node, ended, expected, missing }
     }
 
     fn matched(&self) -> Option<&Search<'a>> {
