@@ -24,6 +24,7 @@ pub use version::Version;
 pub mod internal {
     pub use crate::arch::Arch;
     pub use crate::checkpoint::Checkpoint;
+    pub use crate::evidence::{Logs, between};
     pub use crate::tools::{Error, Override, Places, Tool, Toolbox};
 }
 

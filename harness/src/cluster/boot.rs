@@ -11,10 +11,9 @@ use tokio::time::timeout;
 use super::node::{Booted, Node};
 use super::{Cluster, Halt, follow};
 use crate::engine::{Command, Container};
-use crate::evidence::{Evidence, Origin, Transcript};
+use crate::evidence::{Ending, Evidence, Origin, Transcript};
 use crate::image::files;
 use crate::obstacle::Obstacle;
-use crate::verdict::Ending;
 
 /// On cgroup v2, a command that enters a node before systemd has moved in lands in the root cgroup and spoils it.
 static READY_LINE: LazyLock<Regex> =
@@ -49,8 +48,16 @@ impl Cluster<'_> {
             self.followers.spawn(follow::journal(container.clone(), evidence.clone(), name.to_owned()));
             self.followers.spawn(follow::pods(container.clone(), evidence.clone(), name.to_owned()));
         }
-        try_join_all(self.nodes.iter().map(|node| start_runtime(node, &self.evidence))).await.map(drop)
+        let runtimes = try_join_all(self.nodes.iter().map(|node| start_runtime(node, &self.evidence)));
+        tokio::try_join!(runtimes, read_clock(&self.nodes[0], &self.evidence)).map(drop)
     }
+}
+
+async fn read_clock(node: &Node<'_>, evidence: &Evidence) -> Result<(), Halt> {
+    let asked = jiff::Timestamp::now();
+    let told = node.ask("read the clock", &Command::new(["date", "--utc", "+%FT%T.%NZ"])).await?;
+    evidence.set_clock(asked, told.trim().parse().map_err(Obstacle::broke("read a node's clock"))?);
+    Ok(())
 }
 
 async fn follow_console(node: Container, evidence: Evidence, mut transcript: Transcript, ready: oneshot::Sender<()>) {

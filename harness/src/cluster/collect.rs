@@ -1,20 +1,19 @@
 //! The last of the evidence, gathered before teardown.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
 use super::Cluster;
 use super::node::Node;
 use crate::engine::Command;
-use crate::evidence::{Evidence, Life, PodLog};
+use crate::evidence::{Evidence, Life, Origin, PodLog};
 
-/// A node can be too broken to answer, and the verdict must come all the same.
-const LIMIT: Duration = Duration::from_secs(15);
-/// A pod's log can be removed before it has been read.
-const POD_LOG_LIMIT: Duration = Duration::from_secs(2);
+/// A node can be too broken to answer.
+const LIMIT: Duration = Duration::from_secs(30);
+/// How often to see whether a pod's log has been removed before it could be read.
+const RECOUNT: Duration = Duration::from_secs(1);
 const GLANCE: Duration = Duration::from_millis(10);
 const MARKER: &str = "kuberepro";
 
@@ -31,14 +30,12 @@ const COMPONENTS: &str = r#"
     [ "$1" = true ] || timeout 2 /kuberepro/list-images 2>/dev/null | sed -En 's,.*/(etcd|coredns|pause):,\1 ,p'"#;
 
 impl Cluster<'_> {
-    /// Catches up with the logs and saves the configurations.
-    pub async fn collect(&mut self) {
+    /// Catches up with the logs and saves the configurations. Returns a log that could not be read to its end.
+    pub async fn collect(&self) -> Option<String> {
         let nodes = self.nodes.iter().filter(|node| node.has_booted());
         let nodes = join_all(nodes.map(|node| collect_node(node, &self.evidence)));
-        let everything = async { tokio::join!(nodes, self.save_objects()) };
-        if timeout(LIMIT, everything).await.is_err() {
-            self.notes.push("the evidence may lack its last lines: a node did not answer in time".to_owned());
-        }
+        let (lost, _) = tokio::join!(nodes, timeout(LIMIT, self.save_objects()));
+        lost.into_iter().flatten().next()
     }
 
     async fn save_objects(&self) -> Option<()> {
@@ -50,13 +47,20 @@ impl Cluster<'_> {
     }
 }
 
-async fn collect_node(node: &Node<'_>, evidence: &Evidence) {
-    tokio::join!(
-        save_configs(node, evidence),
-        read_components(node),
-        catch_up_with_journal(node, evidence),
-        timeout(POD_LOG_LIMIT, catch_up_with_pods(node, evidence)).map(drop),
+async fn collect_node(node: &Node<'_>, evidence: &Evidence) -> Option<String> {
+    let (journal, pods, _) = tokio::join!(
+        timeout(LIMIT, catch_up_with_journal(node, evidence)),
+        timeout(LIMIT, catch_up_with_pods(node, evidence)),
+        timeout(LIMIT, async { tokio::join!(save_configs(node, evidence), read_components(node)) }),
     );
+    let is_dead = |life: &Life| life.node == node.name() && life.origin == Origin::Console && life.death.is_some();
+    let lost = match (journal, pods) {
+        (Ok(Some(())), Ok(Some(()))) => return None,
+        _ if evidence.logs().lives().any(|(_, life)| is_dead(life)) => return None,
+        (Ok(Some(())), _) => "pods' logs",
+        _ => "journal",
+    };
+    Some(format!("the {lost} of {} could not be read to the end", node.name()))
 }
 
 async fn save_configs(node: &Node<'_>, evidence: &Evidence) -> Option<()> {
@@ -87,14 +91,27 @@ async fn catch_up_with_journal(node: &Node<'_>, evidence: &Evidence) -> Option<(
 
 /// Waits until as many lines have come from each container as its file has now.
 async fn catch_up_with_pods(node: &Node<'_>, evidence: &Evidence) -> Option<()> {
-    let whole_lines = r"grep --count --with-filename --invert-match '^\S* \S* P ' /var/log/pods/*/*/*.log 2>/dev/null";
-    let counts = node.container.run(&Command::script(whole_lines)).await.ok()?.text;
-    for (path, count) in counts.lines().filter_map(|line| line.rsplit_once(':')) {
-        let (origin, count) = (PodLog::origin(path)?, count.parse().ok()?);
-        let is_read = |life: &Life| life.node == node.name() && life.origin == origin && life.heard() >= count;
-        while !evidence.logs().lives().any(|(_, life)| is_read(life)) {
+    for (origin, mut count) in count_pod_lines(node).await? {
+        let is_read = |count| {
+            let is_it = |life: &Life| life.node == node.name() && life.origin == origin && life.heard() >= count;
+            count == 0 || evidence.logs().lives().any(|(_, life)| is_it(life))
+        };
+        let mut counted = Instant::now();
+        while !is_read(count) {
             sleep(GLANCE).await;
+            if counted.elapsed() > RECOUNT {
+                let now = count_pod_lines(node).await?.into_iter().find(|(other, _)| *other == origin);
+                (count, counted) = (now.map_or(0, |(_, now)| now.min(count)), Instant::now());
+            }
         }
     }
     Some(())
+}
+
+async fn count_pod_lines(node: &Node<'_>) -> Option<Vec<(Origin, usize)>> {
+    let whole_lines =
+        r"grep --text --count --with-filename --invert-match '^\S* \S* P ' /var/log/pods/*/*/*.log 2>/dev/null";
+    let counts = node.container.run(&Command::script(whole_lines)).await.ok()?.text;
+    let counts = counts.lines().filter_map(|line| line.rsplit_once(':'));
+    Some(counts.filter_map(|(path, count)| Some((PodLog::origin(path)?, count.parse().ok()?))).collect())
 }

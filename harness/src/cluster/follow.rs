@@ -1,9 +1,17 @@
 //! Following a node's journal and pod logs for as long as it runs.
+//!
+//! A scenario may kill the processes that do so. Each is then started again, where the last one left off.
+
+use std::collections::HashSet;
+use std::time::Duration;
 
 use tokio::task::JoinSet;
+use tokio::time::sleep;
 
-use crate::engine::{Command, Container};
+use crate::engine::{self, Command, Container};
 use crate::evidence::{Evidence, Journal, PodLog};
+
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// Prints the name of each pod log once, soon after it appears.
 const NEW_POD_LOGS: &str = r#"
@@ -16,34 +24,47 @@ const NEW_POD_LOGS: &str = r#"
       done
     done"#;
 
+/// Polled, because the host has few inotify instances to share among all its nodes.
+const TAIL: &str =
+    r#"exec tail ---disable-inotify --sleep-interval=0.1 --follow=name --retry -n "+$2" "$1" 2>/dev/null"#;
+
 pub async fn journal(node: Container, evidence: Evidence, name: String) {
     let mut journal = Journal::new(&evidence, &name);
-    let command = Command::new(["journalctl", "--follow", "--no-tail", "--all", "--output=json"]);
-    each_line(&node, &command, |entry| journal.read(entry)).await;
+    loop {
+        let command = Command::new(["journalctl", "--follow", "--no-tail", "--all", "--output=json"]);
+        let command = command.args(journal.cursor.as_ref().map(|cursor| format!("--after-cursor={cursor}")));
+        let Ok(()) = each_line(&node, &command, |entry| journal.read(entry)).await else { return };
+    }
 }
 
 pub async fn pods(node: Container, evidence: Evidence, name: String) {
-    let mut tails = JoinSet::new();
-    each_line(&node, &Command::script(NEW_POD_LOGS), |path| {
-        let Some(mut log) = PodLog::open(&evidence, &name, path) else { return };
-        // Polled, because the host has few inotify instances to share among all its nodes.
-        let script =
-            r#"exec tail ---disable-inotify --sleep-interval=0.1 --follow=name --retry -n +1 "$1" 2>/dev/null"#;
-        let (node, tail) = (node.clone(), Command::script(script).args([path]));
-        tails.spawn(async move { each_line(&node, &tail, |record| log.read(record)).await });
-    })
-    .await;
-    tails.join_all().await;
+    let (mut tails, mut seen) = (JoinSet::new(), HashSet::new());
+    let mut follow = |path: &str| {
+        if let Some(log) = seen.insert(path.to_owned()).then(|| PodLog::open(&evidence, &name, path)).flatten() {
+            tails.spawn(tail(node.clone(), path.to_owned(), log));
+        }
+    };
+    while each_line(&node, &Command::script(NEW_POD_LOGS), &mut follow).await.is_ok() {}
 }
 
-async fn each_line(node: &Container, command: &Command, mut read: impl FnMut(&str)) {
-    match node.spawn(command).await {
-        Ok(mut process) => {
-            while let Some(line) = process.output.next().await {
-                read(&line);
-            }
-        }
-        // The node has died, which its console reports.
-        Err(error) => tracing::debug!("{error}"),
+async fn tail(node: Container, path: String, mut log: PodLog) {
+    let mut next = 1_u64;
+    loop {
+        let command = Command::script(TAIL).args([path.clone(), next.to_string()]);
+        let read = |record: &str| {
+            next += 1;
+            log.read(record);
+        };
+        let Ok(()) = each_line(&node, &command, read).await else { return };
     }
+}
+
+/// Fails once the node takes no more commands. Its console then reports its death, or else its logs are found to lag.
+async fn each_line(node: &Container, command: &Command, mut read: impl FnMut(&str)) -> Result<(), engine::Error> {
+    let mut process = node.spawn(command).await?;
+    while let Some(line) = process.output.next().await {
+        read(&line);
+    }
+    sleep(PAUSE).await;
+    Ok(())
 }

@@ -5,6 +5,7 @@ mod collect;
 mod containerd;
 pub(crate) mod flags;
 mod follow;
+mod health;
 mod intact;
 pub(crate) mod kubeadm;
 mod kubelet;
@@ -22,16 +23,16 @@ use std::collections::BTreeSet;
 use futures_util::future::try_join_all;
 use tokio::task::JoinSet;
 
+pub use health::Scope;
 pub use kubeadm::Checkpoints;
 pub use node::NodeFacts;
 pub(crate) use steps::signalling;
 pub use supplies::Supplies;
 
 use crate::engine::{self, Engine, Group};
-use crate::evidence::Evidence;
+use crate::evidence::{Ending, Evidence};
 use crate::obstacle::Obstacle;
 use crate::plan::{Case, YurtNeed};
-use crate::verdict::Ending;
 use kubeadm::{ControlPlane, Progress};
 use node::Node;
 

@@ -8,13 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Halt, Supplies, containerd};
 use crate::engine::{Archive, Command, Container, ContainerSpec, Engine, Group, ImageInfo, Output, Purpose, Subnet};
-use crate::evidence::Transcript;
+use crate::evidence::{Ending, Transcript};
 use crate::image::{default_cgroup_driver, files};
 use crate::obstacle::Obstacle;
 use crate::plan::{Action, Case, CgroupDriver, CgroupNamespace, Image, Joiner, NodeSpec};
 use crate::runtime::Variant;
 use crate::tools;
-use crate::verdict::Ending;
 use crate::version::Version;
 
 pub const ADMIN_KUBECONFIG: &str = "/etc/kubernetes/admin.conf";
@@ -133,6 +132,11 @@ impl<'a> Node<'a> {
     pub fn misses_crictl(&self) -> bool {
         let through_cri = self.spec.runtime.name != "docker" || self.kubernetes.since(24);
         through_cri && !self.kubernetes.since(31) && !self.booted().has_crictl
+    }
+
+    /// The one CoreDNS that is packaged works only with these releases' permissions and Corefile.
+    pub fn can_run_coredns(&self) -> bool {
+        !self.is_assembled() || (22..=30).contains(&self.kubernetes.minor)
     }
 
     /// Before 1.24, kubeadm knows dockershim by its bare path; from then on it warns of any bare path.

@@ -2,17 +2,15 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 
 use super::flags::Flags;
 use super::node::{Node, conclude};
 use super::{Cluster, Halt, partition};
 use crate::engine::Command;
-use crate::evidence::{Origin, Transcript};
-use crate::obstacle::Obstacle;
-use crate::plan::{Action, Condition, Joiner, NodeFile, Setup};
-use crate::verdict::{Ending, Search};
+use crate::evidence::{Ending, Origin, StepRun, Transcript};
+use crate::plan::{Action, Condition, Joiner, NodeFile};
+use crate::verdict::Search;
 
 const POLL: Duration = Duration::from_millis(300);
 
@@ -20,14 +18,8 @@ impl Cluster<'_> {
     pub async fn perform(&mut self, index: usize) -> Result<(), Halt> {
         let step = &self.case.steps[index];
         let node = &self.nodes[step.node];
-        let is_last = index + 1 == self.case.steps.len();
-        let counts_from_here = is_last && self.case.expect.as_ref().is_some_and(|it| it.setup == Setup::Succeeds);
-        let began = if counts_from_here { Some(clock(node).await?) } else { None };
-        {
-            let mut logs = self.evidence.logs();
-            (logs.step, logs.last_step_began) = (Some(index), began);
-        }
         let mut transcript = Transcript::new(&self.evidence, node.name(), step.action.log(), Origin::Step(Some(index)));
+        self.evidence.logs().steps.push(StepRun { life: transcript.life, brings_up: step.action.brings_up() });
         let timed_out = Halt::Ended(Ending::TimedOut { step: transcript.life, limit: step.timeout });
         timeout(step.timeout, self.act(step.node, &step.action, &mut transcript)).await.unwrap_or(Err(timed_out))
     }
@@ -68,7 +60,7 @@ impl Cluster<'_> {
             }
             Condition::Logged(lines) => {
                 let mut search = Search::new(lines);
-                search.missing().for_each(|pattern| transcript.note(&format!("waiting for {pattern}")));
+                lines.patterns.iter().for_each(|pattern| transcript.note(&format!("waiting for {pattern}")));
                 while !search.is_complete() {
                     sleep(POLL).await;
                     search.advance(&self.evidence.logs());
@@ -80,7 +72,7 @@ impl Cluster<'_> {
 
     /// What the cluster calls a node: its own name, unless its latest `init` or `join` gave another.
     fn registered_name(&self, node: usize) -> &str {
-        let done = &self.case.steps[..self.evidence.logs().step.unwrap_or(0)];
+        let done = &self.case.steps[..self.evidence.logs().steps.len()];
         let flags = done.iter().rev().filter(|step| step.node == node).find_map(|step| match &step.action {
             Action::Init(bootstrap) | Action::Join { bootstrap, .. } => Some(Flags::read(&bootstrap.flags)),
             _ => None,
@@ -88,12 +80,6 @@ impl Cluster<'_> {
         let given = flags.and_then(|flags| flags.0.into_iter().rfind(|flag| flag.name == Some("node-name")));
         given.map_or(self.nodes[node].name(), |flag| flag.value)
     }
-}
-
-/// The nodes' clock, which is not ours when the engine runs in a virtual machine or elsewhere.
-async fn clock(node: &Node<'_>) -> Result<Timestamp, Obstacle> {
-    let now = node.ask("read the clock", &Command::new(["date", "--utc", "+%FT%T.%NZ"])).await?;
-    now.trim().parse().map_err(Obstacle::broke("read a node's clock"))
 }
 
 async fn run(node: &Node<'_>, script: &str, transcript: &mut Transcript) -> Result<(), Halt> {

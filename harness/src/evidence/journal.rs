@@ -15,17 +15,27 @@ pub struct Journal {
     lives: HashMap<(String, String), LifeId>,
     /// How each life's process exited. It is a death only if systemd then calls the unit failed.
     exits: HashMap<String, String>,
+    /// The journal's own name for the last entry that was read.
+    pub cursor: Option<String>,
 }
 
 impl Journal {
     pub fn new(evidence: &Evidence, node: &str) -> Self {
         let file = evidence.folder.log(&format!("nodes/{node}/journal.log"));
-        Self { node: node.to_owned(), evidence: evidence.clone(), file, lives: HashMap::new(), exits: HashMap::new() }
+        Self {
+            node: node.to_owned(),
+            evidence: evidence.clone(),
+            file,
+            lives: HashMap::new(),
+            exits: HashMap::new(),
+            cursor: None,
+        }
     }
 
     pub fn read(&mut self, json: &str) {
         let Ok(entry) = serde_json::from_str::<Value>(json) else { return };
         let field = |name: &str| entry[name].as_str();
+        self.cursor = field("__CURSOR").map(str::to_owned);
         let at =
             field("__REALTIME_TIMESTAMP").and_then(|micros| Timestamp::from_microsecond(micros.parse().ok()?).ok());
         let (program, pid) = (field("SYSLOG_IDENTIFIER").unwrap_or("unknown"), field("_PID").unwrap_or("0"));
@@ -37,9 +47,10 @@ impl Journal {
         let evidence = self.evidence.clone();
         let mut logs = evidence.logs();
         let life = self.life(&mut logs, unit, field(invocation).unwrap_or_default());
+        let at = at.unwrap_or(logs.now);
         for text in message(&entry["MESSAGE"]).lines() {
-            self.file.line(&format!("{:.6} {} {program}[{pid}]: {text}", at.unwrap_or_default(), self.node));
-            logs[life].push(Line { text: text.to_owned(), at, by_systemd });
+            self.file.line(&format!("{at:.6} {} {program}[{pid}]: {text}", self.node));
+            logs.push(life, Line { at, text: text.to_owned(), by_systemd });
             if by_systemd {
                 self.notice_death(&mut logs, life, text);
             } else if unit == "kubelet" {
@@ -99,8 +110,8 @@ mod tests {
         }
 
         let logs = evidence.logs();
-        let lives: Vec<_> = logs.lives().map(|(_, life)| (life.text(), life.death.clone())).collect();
-        let death = Some(("Main process exited, code=exited, status=1/FAILURE".to_owned(), None));
+        let lives: Vec<_> = logs.lives().map(|(_, life)| (life.text(), life.death.clone().map(|it| it.0))).collect();
+        let death = Some("Main process exited, code=exited, status=1/FAILURE".to_owned());
         assert_eq!(lives, [("bad \u{fffd} flag\n".to_owned(), death), ("starting\n".to_owned(), None)]);
     }
 }

@@ -45,8 +45,9 @@ impl PodLog {
         let (time, text, finished) = unwrap(record);
         self.unfinished.push_str(&text);
         if finished {
-            let line = Line { text: std::mem::take(&mut self.unfinished), at: time.parse().ok(), by_systemd: false };
-            self.evidence.logs()[self.life].push(line);
+            let mut logs = self.evidence.logs();
+            let at = time.parse().unwrap_or(logs.now);
+            logs.push(self.life, Line { at, text: std::mem::take(&mut self.unfinished), by_systemd: false });
         }
     }
 }

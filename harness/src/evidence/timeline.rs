@@ -36,7 +36,8 @@ impl Timeline {
         });
         let deaths = logs.lives().filter_map(|(_, life)| {
             let name = format!("{} died on {}", life.log, life.node);
-            Some(Moment { name, at: between(began, life.died_at?), seconds: None })
+            let ago = logs.since(life.death.as_ref()?.1);
+            Some(Moment { name, at: between(began, Instant::now().checked_sub(ago)?), seconds: None })
         });
         let mut moments: Vec<_> = phases.chain(deaths).collect();
         moments.sort_by(|one, other| one.at.total_cmp(&other.at));

@@ -2,12 +2,14 @@
 
 use std::fmt::Display;
 
+use super::trace::ShellTrace;
 use super::{Evidence, LifeId, LogFile, Origin};
 
 pub struct Transcript {
     pub life: LifeId,
     evidence: Evidence,
     file: LogFile,
+    trace: ShellTrace,
 }
 
 impl Transcript {
@@ -17,12 +19,14 @@ impl Transcript {
             _ => format!("nodes/{node}/{log}.log"),
         };
         let life = evidence.logs().begin(node, log, origin);
-        Self { life, evidence: evidence.clone(), file: evidence.folder.log(&name) }
+        Self { life, evidence: evidence.clone(), file: evidence.folder.log(&name), trace: ShellTrace::default() }
     }
 
-    /// Commands and notes go to disk only: an expectation must never match the scenario's own words.
+    /// Commands, their trace and notes go to disk only: an expectation must never match the scenario's own words.
     pub fn command(&mut self, command: impl Display) {
-        command.to_string().lines().for_each(|line| self.file.line(&format!("$ {line}")));
+        let command = command.to_string();
+        command.lines().for_each(|line| self.file.line(&format!("$ {line}")));
+        self.trace = ShellTrace::of(&command);
     }
 
     pub fn note(&mut self, note: &str) {
@@ -31,6 +35,8 @@ impl Transcript {
 
     pub fn output(&mut self, line: &str) {
         self.file.line(line);
-        self.evidence.logs()[self.life].push(line.to_owned());
+        if !self.trace.repeats(line) {
+            self.evidence.logs().print(self.life, line);
+        }
     }
 }

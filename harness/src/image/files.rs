@@ -29,6 +29,11 @@ pub fn with_containerd(path: &str) -> String {
     [text("containerd"), text(path)].concat()
 }
 
+/// A script that may call `log_in`, `api` and `is_ready`.
+pub fn with_api(path: &str) -> String {
+    [text("api"), text(path)].concat()
+}
+
 fn tree(root: &str) -> Vec<NodeFile> {
     let mut files = Vec::new();
     let mut pending: Vec<_> = NODE.get_entry(root).into_iter().collect();

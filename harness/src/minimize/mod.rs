@@ -9,10 +9,11 @@ use std::path::Path;
 
 use parts::Kind;
 
-use crate::plan::{self, Case, Selection};
+use crate::plan::{self, Action, Case, Condition, Selection};
 use crate::run::CaseResult;
 use crate::scenario::yaml::Node;
 use crate::scenario::{self, Scenario};
+use crate::triage::Failure;
 
 /// A scenario in the making, which is to be saved at `path`.
 pub struct Draft<'a> {
@@ -75,8 +76,16 @@ impl<'a> Draft<'a> {
 
 const KINDS: [Kind; 3] = [Kind::Steps, Kind::FlagsAndPatches, Kind::Nodes];
 
-/// Whether a run showed the failure that `original` did.
-pub fn shows_the_same(run: &CaseResult, original: &CaseResult) -> bool {
-    let failure = |run: &CaseResult| (run.verdict, run.failure.as_ref().map(|failure| failure.signature));
-    failure(run) == failure(original)
+/// Whether a run showed the failure that the original did. Words such as `exit status 1` are alike in any script, so
+/// a script's failure must also be the same script's.
+pub fn shows_the_same(run: (&Case, &CaseResult), original: (&Case, &CaseResult)) -> bool {
+    fn failed_script<'a>((case, result): (&'a Case, &CaseResult)) -> Option<&'a str> {
+        match &case.steps[result.point.filter(|point| point.step_failed)?.step].action {
+            Action::Run(script) | Action::Wait(Condition::Succeeds(script)) => Some(script),
+            _ => None,
+        }
+    }
+    let is_a_steps = |it: &Failure| original.0.steps.iter().any(|step| step.action.log() == it.component);
+    let needs_its_script = original.1.failure.as_ref().is_some_and(is_a_steps);
+    run.1.fails_like(original.1) && (!needs_its_script || failed_script(run) == failed_script(original))
 }

@@ -27,6 +27,8 @@ pub struct Case {
     /// The value of each matrix axis.
     pub values: IndexMap<String, String>,
     pub role: Role,
+    /// Of a control: the cases that it is the control of.
+    pub controlled: Vec<Case>,
     /// Never empty.
     pub nodes: Vec<NodeSpec>,
     pub cluster: ClusterSpec,

@@ -25,7 +25,8 @@ impl Controls {
         let Some(control) = problems.unless_mistaken(|it| of_cell(scenario, cell, &control, it)) else { return };
         self.some_differs = Some(self.some_differs == Some(true) || control.behaviour() != case.behaviour());
         if self.are_wanted {
-            self.by_behaviour.entry(format!("{}{:?}", control.behaviour(), control.role)).or_insert(control);
+            let key = format!("{}{:?}", control.behaviour(), control.role);
+            self.by_behaviour.entry(key).or_insert(control).controlled.push(case.clone());
         }
     }
 

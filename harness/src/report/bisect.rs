@@ -30,6 +30,7 @@ pub fn probe(candidates: &Candidates, probe: &Probe) -> String {
 fn verdicts(probe: &Probe) -> String {
     let verdict = probe.decisive().verdict;
     match (probe.runs.iter().filter(|run| run.verdict == verdict).count(), probe.runs.len()) {
+        _ if probe.has_another_failure => "another failure than the bad end's".to_owned(),
         (_, 1) => verdict.to_string(),
         (some, all) => format!("{verdict} {some} of {all}"),
     }
@@ -71,7 +72,7 @@ impl Finding<'_> {
                 let finding = match probe.answer() {
                     Answer::Good => "does not show the failure".to_owned(),
                     Answer::Bad => "shows the failure".to_owned(),
-                    Answer::Unknown => format!("could not be judged ({})", probe.decisive().verdict),
+                    Answer::Unknown => format!("could not be judged ({})", verdicts(probe)),
                 };
                 format!("{} was given as {}, and {finding}.", quote(self.value(probe)), quote(flag))
             });

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::CaseResult;
-use crate::evidence::{Folder, Logs};
-use crate::triage::{Comparison, Context, Outcome, Triage, read_logs};
+use crate::evidence::Folder;
+use crate::plan::Case;
+use crate::triage::{Comparison, Context, Failure, Outcome, Triage};
 
 const COMMENT: &str = "comment.md";
+const INSTALLERS: [&str; 4] = ["kubeadm", "kind", "minikube", "yurtadm"];
 
 pub struct Report {
     pub triage: Triage,
@@ -29,11 +31,16 @@ pub struct Against {
 }
 
 impl Report {
-    /// Also saves the comment in the evidence folder.
-    pub(super) fn compare(&self, result: &CaseResult, logs: &Logs, folder: &Folder) -> Against {
-        let texts: Vec<_> = logs.lives().map(|(_, life)| (life.log.as_str(), life.text())).collect();
-        let whole_run = read_logs(texts.iter().map(|(log, text)| (*log, text.as_str())));
-        let comparison = Comparison::new(&self.triage, result.failure.as_ref(), &whole_run);
+    /// `failures` are those that belong to what broke in the run. It also saves the comment in the evidence folder.
+    pub(super) fn compare(&self, case: &Case, result: &CaseResult, failures: Vec<Failure>, folder: &Folder) -> Against {
+        let run = Triage { failures, ..Triage::default() };
+        let mut comparison = Comparison::new(&self.triage, result.failure.as_ref(), &run);
+        // An installer that has done its work tells no symptom, whatever breaks afterwards.
+        let is_installers = self.triage.decisive().is_some_and(|it| INSTALLERS.contains(&it.component.as_str()));
+        let failed_to_come_up = result.point.is_some_and(|it| it.step_failed && case.steps[it.step].action.brings_up());
+        if let Outcome::SymptomOnly { consistent } = &mut comparison.outcome {
+            *consistent &= failed_to_come_up || !is_installers || run.failures.iter().any(|it| self.shows(it));
+        }
 
         let nodes = result.nodes.iter().map(|node| format!("{} with {}", node.image, node.runtime));
         let tools = result.tools.iter().map(|tool| match tool.release {
@@ -62,5 +69,9 @@ impl Report {
             comment: folder.path().join(COMMENT),
             side_by_side: comparison.side_by_side(),
         }
+    }
+
+    fn shows(&self, failure: &Failure) -> bool {
+        self.triage.decisive().is_some_and(|reported| reported.signature == failure.signature)
     }
 }

@@ -1,86 +1,117 @@
-//! Performing a case's steps while watching its logs, until either is done.
+//! Performing a case's steps and then checking its cluster, while watching its logs until they have shown enough.
 
-use std::time::{Duration, Instant};
+use std::convert::Infallible;
+use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
-use crate::cluster::{Cluster, Halt};
-use crate::evidence::{Evidence, Origin};
+use crate::cluster::{Cluster, Halt, Scope};
+use crate::evidence::{Ending, Evidence, HealthCheck};
 use crate::obstacle::Obstacle;
 use crate::plan::Case;
 use crate::progress;
-use crate::verdict::{Ending, Watch};
+use crate::verdict::Watch;
 
 const GLANCE: Duration = Duration::from_millis(100);
 const BOOT_LIMIT: Duration = Duration::from_secs(300);
 /// How long after a node's death its console has surely reported it.
 const DEATH_NOTICE: Duration = Duration::from_secs(2);
+const CHECK_WHILE_UNHEALTHY: Duration = Duration::from_millis(700);
+const CHECK_WHILE_HEALTHY: Duration = Duration::from_secs(3);
 
 pub async fn drive(
     case: &Case,
     cluster: &mut Cluster<'_>,
     watch: &mut Watch<'_>,
     evidence: &Evidence,
-    full: bool,
-) -> Result<Ending, Obstacle> {
-    let steps = async {
-        match timeout(case.timeout, perform_all(case, cluster, evidence)).await {
-            Ok(Ok(())) => Ok(Ending::Completed),
-            Ok(Err(Halt::Ended(ending))) => Ok(ending),
-            Ok(Err(Halt::Obstacle(obstacle))) => {
-                // The engine refuses commands for a node that has died, and that death is the watch's to report.
-                if let Obstacle::Broke(_) = obstacle {
-                    sleep(DEATH_NOTICE).await;
-                }
-                Err(obstacle)
-            }
-            Err(_) => out_of_time(case, evidence),
+) -> Result<(), Obstacle> {
+    let working = async {
+        let Err(obstacle) = work(case, cluster, evidence).await;
+        // The engine refuses commands for a node that has died, and that death is the watch's to report.
+        if let Obstacle::Broke(_) = obstacle {
+            sleep(DEATH_NOTICE).await;
         }
+        obstacle
     };
     let watching = async {
-        while !watch.has_seen_enough(&evidence.logs(), full) {
-            glance(watch, evidence).await;
+        loop {
+            sleep(GLANCE).await;
+            let logs = evidence.logs();
+            watch.observe(&logs);
+            if watch.has_seen_enough(&logs) {
+                break;
+            }
         }
     };
-    let ending = tokio::select! {
-        ending = steps => ending?,
-        () = watching => Ending::Stopped,
-    };
-
-    let completed = Instant::now();
-    if ending == Ending::Completed {
-        evidence.enter("watch");
+    tokio::select! {
+        obstacle = working => Err(obstacle),
+        () = watching => Ok(()),
     }
-    while ending == Ending::Completed && watch.is_undecided(&evidence.logs(), completed.elapsed()) {
-        glance(watch, evidence).await;
-    }
-    Ok(ending)
 }
 
-async fn glance(watch: &mut Watch<'_>, evidence: &Evidence) {
-    sleep(GLANCE).await;
-    watch.observe(&evidence.logs(), Instant::now());
-}
-
-async fn perform_all(case: &Case, cluster: &mut Cluster<'_>, evidence: &Evidence) -> Result<(), Halt> {
+/// Never ends by itself: when a case has shown enough is for the watch to say.
+async fn work(case: &Case, cluster: &mut Cluster<'_>, evidence: &Evidence) -> Result<Infallible, Obstacle> {
     let spinner = progress::spinner(&format!("Running {}", case.label()));
-    spinner.set_message("booting");
+    let say = |doing: String| spinner.set_message(doing);
+    let ending = match timeout(case.timeout, perform_all(case, cluster, evidence, say)).await {
+        Ok(Ok(())) => Ending::Completed,
+        Ok(Err(Halt::Ended(ending))) => ending,
+        Ok(Err(Halt::Obstacle(obstacle))) => return Err(obstacle),
+        Err(_) => out_of_time(case, evidence)?,
+    };
+    evidence.logs().end(ending);
+    evidence.enter("watch");
+    if ending == Ending::Completed {
+        check_health(case, cluster, evidence, say).await
+    } else {
+        std::future::pending().await
+    }
+}
+
+async fn perform_all(
+    case: &Case,
+    cluster: &mut Cluster<'_>,
+    evidence: &Evidence,
+    say: impl Fn(String),
+) -> Result<(), Halt> {
+    say("booting".to_owned());
     evidence.enter("boot");
     let too_slow = || Obstacle::Broke(format!("the nodes did not boot in {} s", BOOT_LIMIT.as_secs()));
     timeout(BOOT_LIMIT, cluster.boot()).await.map_err(|_| too_slow())??;
     for (index, step) in case.steps.iter().enumerate() {
         let (what, node) = (step.name.as_deref().unwrap_or(step.action.log()), &case.nodes[step.node].name);
         evidence.enter(format!("step {}: {what} on {node}", index + 1));
-        spinner.set_message(format!("step {} of {}: {what} on {node}", index + 1, case.steps.len()));
+        say(format!("step {} of {}: {what} on {node}", index + 1, case.steps.len()));
         cluster.perform(index).await?;
     }
     Ok(())
 }
 
+async fn check_health(
+    case: &Case,
+    cluster: &Cluster<'_>,
+    evidence: &Evidence,
+    say: impl Fn(String),
+) -> Result<Infallible, Obstacle> {
+    let (scope, mut file, mut last_said) = (Scope::of(case), evidence.folder.log("health.log"), String::new());
+    loop {
+        let problem = cluster.check_health(&scope).await?;
+        let pause = if problem.is_some() { CHECK_WHILE_UNHEALTHY } else { CHECK_WHILE_HEALTHY };
+        let said = problem.as_ref().map_or_else(|| "healthy".to_owned(), |problem| format!("waiting: {problem}"));
+        let at = evidence.logs().now;
+        evidence.logs().checks.push(HealthCheck { at, problem });
+        if said != last_said {
+            file.line(&format!("# {at:.3} {said}"));
+            say(said.clone());
+            last_said = said;
+        }
+        sleep(pause).await;
+    }
+}
+
 /// The case's limit is the running step's failure, as that step's own would be.
 fn out_of_time(case: &Case, evidence: &Evidence) -> Result<Ending, Obstacle> {
-    let running =
-        evidence.logs().lives().rfind(|(_, life)| matches!(life.origin, Origin::Step(Some(_)))).map(|it| it.0);
-    let ending = running.map(|step| Ending::TimedOut { step, limit: case.timeout });
+    let ending =
+        evidence.logs().steps.last().map(|running| Ending::TimedOut { step: running.life, limit: case.timeout });
     ending.ok_or_else(|| Obstacle::Broke("the case's `timeout` ran out before its nodes had booted".to_owned()))
 }

@@ -1,6 +1,7 @@
 //! Running one case, from its supplies to its golden.
 
 mod against;
+mod control;
 mod drive;
 mod result;
 mod results;
@@ -12,6 +13,7 @@ pub use against::{Against, Report};
 pub use result::{CaseResult, Standing, from_here};
 pub use results::Results;
 
+use control::Terms;
 use tokio::task::JoinHandle;
 
 use crate::cluster::{Checkpoints, Cluster, Supplies};
@@ -22,7 +24,7 @@ use crate::image::Fetch;
 use crate::obstacle::Obstacle;
 use crate::plan::{Case, Role};
 use crate::tools::Toolbox;
-use crate::verdict::Watch;
+use crate::verdict::{Verdict, Watch};
 
 const CONSOLE_TAIL: usize = 10;
 
@@ -51,16 +53,27 @@ pub struct Goldens {
 impl Runner {
     #[tracing::instrument(name = "case", skip_all, fields(name = case.label()))]
     pub async fn run(&self, case: &Case) -> CaseResult {
-        let first = self.run_with(case, if self.cold { Checkpoints::Off } else { Checkpoints::Use }).await;
-        if !first.restore_failed {
-            return first;
-        }
-        let mut result = self.run_with(case, Checkpoints::Renew).await;
-        result.notes.push(format!("a checkpoint did not restore, and was discarded: see {}", first.evidence.display()));
-        result
+        let terms = self.terms_of(case).await.unwrap_or_else(Terms::unknown);
+        self.run_on_terms(case, &terms).await.0
     }
 
-    async fn run_with(&self, case: &Case, checkpoints: Checkpoints) -> CaseResult {
+    async fn run_on_terms(&self, case: &Case, terms: &Terms<'_>) -> (CaseResult, Option<Evidence>) {
+        let first = self.run_with(case, terms, if self.cold { Checkpoints::Off } else { Checkpoints::Use }).await;
+        if !first.0.restore_failed {
+            return first;
+        }
+        let (mut result, evidence) = self.run_with(case, terms, Checkpoints::Renew).await;
+        let earlier = first.0.evidence.display();
+        result.notes.push(format!("a checkpoint did not restore cleanly, so the case ran again: see {earlier}"));
+        (result, evidence)
+    }
+
+    async fn run_with(
+        &self,
+        case: &Case,
+        terms: &Terms<'_>,
+        checkpoints: Checkpoints,
+    ) -> (CaseResult, Option<Evidence>) {
         let started = Instant::now();
         let mut result = CaseResult::new(case, evidence_path(&self.scenario_folder(&case.scenario), case));
         let evidence = Folder::create(result.evidence.clone()).map(Evidence::new);
@@ -70,16 +83,16 @@ impl Runner {
             result.save(&evidence.folder);
         }
         let attempt = async {
-            Box::pin(self.attempt(case, checkpoints, &evidence.clone()?, &mut result)).await?;
+            Box::pin(self.attempt(case, terms, checkpoints, &evidence.clone()?, &mut result)).await?;
             self.check_golden(case, &mut result)
         };
         let by_golden = attempt.await.map_err(|obstacle| result.obstructed(obstacle)).unwrap_or_default();
         result.conclude(case, started.elapsed(), by_golden, self.deny_skips);
-        if let Ok(evidence) = evidence {
+        if let Ok(evidence) = &evidence {
             result.timeline = evidence.moments();
             result.save(&evidence.folder);
         }
-        result
+        (result, evidence.ok())
     }
 
     /// Gets a case's images and tools in the background. What goes wrong is left for its run to report.
@@ -100,33 +113,50 @@ impl Runner {
     async fn attempt(
         &self,
         case: &Case,
+        terms: &Terms<'_>,
         checkpoints: Checkpoints,
         evidence: &Evidence,
         result: &mut CaseResult,
     ) -> Result<(), Obstacle> {
         let engine = self.engine.as_ref().map_err(Clone::clone)?;
+        terms.obstacle.clone().map_or(Ok(()), Err)?;
         result.host = Some(engine.host().clone());
         evidence.enter("images and tools");
         let supplies = engine.while_it_answers(Supplies::gather(engine, case, &self.toolbox, self.fetch)).await??;
         result.record_tools(&supplies.tools);
 
-        let group = Group::new(self.keep);
+        let keep = self.keep && !terms.is_preliminary;
+        let group = Group::new(keep);
         let outcome = async {
             evidence.enter("create");
             let mut cluster = Cluster::create(engine, case, &supplies, &group, evidence, checkpoints).await?;
-            let mut watch = Watch::new(case, cluster.runtime_units());
-            let ending = drive::drive(case, &mut cluster, &mut watch, evidence, self.full).await;
+            let mut watch = Watch::new(case, cluster.runtime_units(), self.full, terms.until());
+            let driven = drive::drive(case, &mut cluster, &mut watch, evidence).await;
             evidence.enter("collect");
-            cluster.collect().await;
+            let lost_log = cluster.collect().await;
             cluster.check_intact().await?;
-            (result.restored, result.restore_failed) = (cluster.was_restored(), cluster.discard_failed_checkpoint());
+            (result.restored, result.restore_failed) = (cluster.was_restored(), cluster.discard_doubtful_checkpoint());
             if result.restore_failed {
-                return Err(Obstacle::Broke("the checkpoint did not restore".to_owned()));
+                return Err(Obstacle::Broke("the checkpoint did not restore cleanly".to_owned()));
             }
             (result.nodes, result.notes) = (cluster.facts(), std::mem::take(&mut cluster.notes));
             result.console = dead_console(evidence);
-            result.judged(watch.judge(&evidence.logs(), ending?));
-            result.against = self.against.as_ref().map(|it| it.compare(result, &evidence.logs(), &evidence.folder));
+            driven?;
+            evidence.record_if_asked();
+            let judgement = watch.judge(&evidence.logs());
+            // What is lost could have held the expected line, and cannot take back one that was seen.
+            match lost_log {
+                Some(lost) if judgement.verdict != Verdict::Reproduced => return Err(Obstacle::Broke(lost)),
+                lost => result.notes.extend(lost.into_iter().chain(terms.notes.clone())),
+            }
+            if judgement.verdict == Verdict::Error {
+                return Err(Obstacle::Broke(judgement.ended));
+            }
+            result.flaw = terms.flaw(&judgement);
+            result.judged(judgement);
+            if let Some(report) = self.against.as_ref().filter(|_| !terms.is_preliminary) {
+                result.against = Some(report.compare(case, result, watch.failures(&evidence.logs()), &evidence.folder));
+            }
             cluster.save_checkpoint().await;
             result.notes.append(&mut cluster.notes);
             evidence.folder.trouble().map_or(Ok(()), |trouble| Err(Obstacle::Broke(trouble.to_owned())))
@@ -134,7 +164,7 @@ impl Runner {
         let outcome = engine.while_it_answers(outcome).await.unwrap_or_else(|lost| Err(lost.into()));
         evidence.enter("teardown");
 
-        if self.keep && !result.nodes.is_empty() {
+        if keep && !result.nodes.is_empty() {
             result.kept = result.nodes.iter().map(|node| format!("{}-{}", group.name(), node.name)).collect();
         } else if let Err(error) = engine.sweep(Sweep::Group(&group)).await {
             result.notes.push(format!("{error}; `kuberepro clean` will try again"));

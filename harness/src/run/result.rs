@@ -15,7 +15,7 @@ use crate::obstacle::Obstacle;
 use crate::plan::{self, Case, Role};
 use crate::tools::Tool;
 use crate::triage::{Failure, mask_secrets};
-use crate::verdict::{Judgement, Verdict};
+use crate::verdict::{FailurePoint, Judgement, Verdict};
 use crate::version::Version;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,6 +55,12 @@ pub struct CaseResult {
     pub restored: bool,
     #[serde(skip)]
     pub(super) restore_failed: bool,
+    /// Where it failed.
+    #[serde(skip)]
+    pub point: Option<FailurePoint>,
+    /// Why a control does not pass although nothing broke in it.
+    #[serde(skip)]
+    pub(super) flaw: Option<String>,
     pub timeline: Vec<Moment>,
     pub nodes: Vec<NodeFacts>,
     pub tools: Vec<ToolFacts>,
@@ -129,6 +135,8 @@ impl CaseResult {
             against: None,
             restored: false,
             restore_failed: false,
+            point: None,
+            flaw: None,
             timeline: Vec::new(),
             nodes: Vec::new(),
             tools: Vec::new(),
@@ -138,6 +146,12 @@ impl CaseResult {
 
     pub fn label(&self) -> String {
         plan::label(&self.scenario, &self.case)
+    }
+
+    /// Whether both failed in one way.
+    pub fn fails_like(&self, other: &Self) -> bool {
+        let failure = |run: &Self| run.failure.as_ref().map(|it| (it.signature, it.component.clone()));
+        (self.verdict, failure(self)) == (other.verdict, failure(other))
     }
 
     pub(super) fn save(&self, folder: &Folder) {
@@ -151,9 +165,10 @@ impl CaseResult {
     }
 
     pub(super) fn judged(&mut self, judgement: Judgement) {
-        let Judgement { verdict, failure, node, ended, expected, missing, further: _ } = judgement;
+        let Judgement { verdict, failure, node, ended, expected, missing, point, .. } = judgement;
         (self.verdict, self.failure, self.failed_node) = (verdict, failure, node);
-        (self.reason, self.expected, self.missing) = (ended, expected, missing);
+        (self.reason, self.expected, self.missing) = (self.flaw.clone().unwrap_or(ended), expected, missing);
+        self.point = point;
     }
 
     pub(super) fn obstructed(&mut self, obstacle: Obstacle) {
@@ -192,7 +207,7 @@ impl CaseResult {
     pub(super) fn conclude(&mut self, case: &Case, took: Duration, by_golden: Option<bool>, deny_skips: bool) {
         self.seconds = took.as_millis() as f64 / 1000.0;
         let wanted = if case.expect.is_some() && !self.control { Verdict::Reproduced } else { Verdict::NotReproduced };
-        self.passed = by_golden.unwrap_or(self.verdict == wanted);
+        self.passed = by_golden.unwrap_or(self.verdict == wanted && self.flaw.is_none());
         self.standing = match self.verdict {
             Verdict::Skipped if !deny_skips => Standing::Skipped,
             Verdict::Error => Standing::Broke,

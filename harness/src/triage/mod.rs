@@ -6,6 +6,7 @@
 mod catalog;
 mod comparison;
 mod component;
+mod entry;
 mod failure;
 mod findings;
 mod input;
@@ -24,12 +25,13 @@ use serde::Serialize;
 
 pub use catalog::{Cause, Symptom};
 pub use comparison::{Comparison, Context, Outcome};
+pub use entry::Entry;
 pub use failure::{Failure, GoroutineGroup, Kind};
 pub(crate) use input::read_path_showing;
 pub use input::{ReadError, read_path, read_stream};
 pub use normalise::normalise_line;
 pub(crate) use quoting::{code, fenced};
-pub use routine::{Routine, routine};
+pub use routine::{Routine, routine, shape};
 pub use secrets::mask_secrets;
 pub use signature::Signature;
 pub(crate) use text::one_line;

@@ -23,6 +23,11 @@ pub enum Routine {
     AtFirst(Duration),
 }
 
+impl Routine {
+    /// For start-up noise that is known by a pattern, and that no recording has.
+    pub(super) const UNRECORDED: Self = Self::AtFirst(Duration::from_mins(1));
+}
+
 /// Whether healthy clusters log this normalised message too, and for how long.
 pub fn routine(message: &str) -> Option<Routine> {
     RECORDED.get(shape(message).as_str()).copied()

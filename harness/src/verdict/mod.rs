@@ -1,21 +1,26 @@
 //! What became of a case.
 
 mod blame;
-mod routine;
+mod breakage;
+mod control;
+mod deaths;
+mod expected;
+mod failures;
+mod harmless;
 mod search;
+mod sightings;
 #[cfg(test)]
 mod tests;
 mod watch;
 
 use std::fmt;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use control::{FailurePoint, Until};
 pub use search::Search;
-pub use watch::{WATCH_FOR_A_DEATH, Watch};
+pub use watch::{HEALTH_LIMIT, Watch};
 
-use crate::evidence::LifeId;
 use crate::triage::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,31 +45,6 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// How the steps of a case came to an end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Completed,
-    /// The watch had seen enough.
-    Stopped,
-    Exited {
-        step: LifeId,
-        code: i64,
-    },
-    TimedOut {
-        step: LifeId,
-        limit: Duration,
-    },
-}
-
-impl Ending {
-    fn failed_step(self) -> Option<LifeId> {
-        match self {
-            Self::Exited { step, .. } | Self::TimedOut { step, .. } => Some(step),
-            Self::Completed | Self::Stopped => None,
-        }
-    }
-}
-
 #[derive(Debug)]
 pub struct Judgement {
     pub verdict: Verdict,
@@ -78,6 +58,16 @@ pub struct Judgement {
     pub ended: String,
     /// A line that shows each expected pattern, normalised.
     pub expected: Vec<String>,
-    /// The expected patterns that no line showed.
+    /// The expected patterns that no line showed in a way that counts.
     pub missing: Vec<String>,
+    pub point: Option<FailurePoint>,
+    /// Whether a control that did not fail logged the expected lines all the same.
+    pub still_shows: bool,
+}
+
+impl Judgement {
+    fn new(verdict: Verdict, ended: String) -> Self {
+        let (further, expected, missing) = Default::default();
+        Self { verdict, failure: None, further, node: None, ended, expected, missing, point: None, still_shows: false }
+    }
 }

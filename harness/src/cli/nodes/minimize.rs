@@ -47,18 +47,21 @@ impl Args {
         let runner = self.launching.runner(self.repeat).await;
         let (mut original, mut trials, mut unjudged) = (None, 0, 0);
         let work = async {
-            let original = original.insert(self.run_until(&runner, &whole, |run| run.failure.is_some()).await);
+            let original = original.insert(self.run_until(&runner, &whole, |run| is_wanted(run, &whole)).await);
             self.printing.show(&terminal::case(original, false));
             if !is_wanted(original, &whole) {
                 return;
             }
             let still_fails = async |case: &Case, size| {
-                let run = self.run_until(&runner, case, |run| shows_the_same(run, original)).await;
-                let is_same = shows_the_same(&run, original);
+                let run = self.run_until(&runner, case, |run| shows_the_same((case, run), (&whole, original))).await;
+                let is_same = shows_the_same((case, &run), (&whole, original));
                 trials += 1;
                 unjudged += usize::from(matches!(run.verdict, Verdict::Skipped | Verdict::Error));
-                let outcome =
-                    if is_same { "the same failure".to_owned() } else { format!("{} ({})", run.verdict, run.reason) };
+                let outcome = match run.failure {
+                    _ if is_same => "the same failure".to_owned(),
+                    Some(_) => format!("another failure ({})", run.reason),
+                    None => format!("{} ({})", run.verdict, run.reason),
+                };
                 self.printing.show(&format!("With {}: {outcome}", described(size)));
                 is_same
             };

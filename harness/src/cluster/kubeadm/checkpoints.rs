@@ -6,20 +6,22 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use ipnet::Ipv4Net;
-use tokio::time::sleep_until;
+use tokio::time::sleep;
 
 use super::ControlPlane;
-use super::sparing::{is_perishable, may_be_spared, searches, shows_any};
+use super::restorable::{is_noticed, is_perishable, is_restorable};
 use crate::checkpoint::{self, Checkpoint, Record};
-use crate::cluster::{Cluster, Halt};
+use crate::cluster::{Cluster, Halt, Scope};
 use crate::engine::Command;
-use crate::evidence::{Life, Logs, Origin, Transcript};
+use crate::evidence::{Ending, Life, Logs, Origin, Transcript};
 use crate::image::files;
-use crate::plan::{Action, Setup};
-use crate::verdict::{Ending, WATCH_FOR_A_DEATH};
+use crate::plan::Action;
+use crate::verdict::HEALTH_LIMIT;
 use crate::{cache, storage};
 
 const ARCHIVE: &str = "/var/tmp/checkpoint.tar.gz";
+/// How long a case that has its verdict waits to see its control plane healthy, for the sake of later cases.
+const SAVE_LIMIT: Duration = Duration::from_secs(45);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Checkpoints {
@@ -34,19 +36,19 @@ pub enum Progress {
     #[default]
     None,
     Restoring(PathBuf),
-    Restored,
-    /// To be saved if the control plane lives on.
-    Taken(PathBuf, Box<Checkpoint>, Instant),
+    Restored(PathBuf),
+    /// To be saved if the control plane turns out healthy.
+    Taken(PathBuf, Box<Checkpoint>),
 }
 
 impl Cluster<'_> {
     /// Where the checkpoint of the running `init` lies, if it may have one.
     pub(super) fn checkpoint_path(&self, index: usize, config: &str, arguments: &[String]) -> Option<PathBuf> {
         let Action::Init(step) = &self.case.steps[0].action else { return None };
-        let is_first_step = self.evidence.logs().step == Some(0);
+        let is_first_step = self.evidence.logs().steps.len() == 1;
         if self.checkpoints == Checkpoints::Off
             || !is_first_step
-            || !may_be_spared(self.case)
+            || !is_restorable(self.case)
             || is_perishable(config, &step.flags)
         {
             return None;
@@ -57,7 +59,7 @@ impl Cluster<'_> {
         let tools: Vec<_> = tools.map(|tool| (&tool.name, &tool.sha256)).collect();
         let given = format!("{:?}", (step, arguments, index, node.spec, &self.case.cluster, tools));
         let found = format!("{:?}", (&node.image.id, node.booted(), self.engine.host(), files::of_any_node()));
-        let inputs = [env!("CARGO_PKG_VERSION"), files::text("checkpoint"), config, &given, &found];
+        let inputs = [env!("CARGO_PKG_VERSION"), &files::with_api("checkpoint"), config, &given, &found];
         Some(checkpoint::path(&cache::fingerprint(inputs)))
     }
 
@@ -74,10 +76,11 @@ impl Cluster<'_> {
         let mut logs = Logs::default();
         for (log, text) in &checkpoint.record.logs {
             let life = logs.begin(self.nodes[index].name(), log, Origin::Unit);
-            text.lines().for_each(|line| logs[life].push(line.to_owned()));
+            text.lines().for_each(|line| logs.print(life, line));
         }
         let limit = self.case.steps[0].timeout.min(self.case.timeout);
-        (checkpoint.record.took * 2 < limit && !shows_any(searches(self.case), &logs)).then_some(checkpoint)
+        let is_unnoticed = !is_noticed(self.case, self.nodes[index].name(), &logs);
+        (checkpoint.record.took * 2 < limit && is_unnoticed).then_some(checkpoint)
     }
 
     pub(super) async fn restore(
@@ -96,15 +99,13 @@ impl Cluster<'_> {
         let restore = script().args(["restore".to_owned(), files.len().to_string()]);
         let output = self.nodes[index].container.feed(&restore, &files).await?;
         output.text.lines().for_each(|line| transcript.note(line));
-        // What only a restart says must not pass for the failure.
-        let expected = self.case.expect.iter().filter(|it| it.setup == Setup::Fails).map(|it| &it.lines);
-        if output.code != 0 || self.has_had_a_death(index) || shows_any(expected, &self.evidence.logs()) {
+        if output.code != 0 {
             return Err(Halt::Ended(Ending::Stopped));
         }
         let Record { endpoint, token, ca_hash, notes, .. } = record;
         self.control_plane = Some(ControlPlane { node: index, endpoint, token, ca_hash, pods });
         self.notes.extend(notes);
-        self.progress = Progress::Restored;
+        self.progress = Progress::Restored(path.to_owned());
         Ok(())
     }
 
@@ -114,56 +115,80 @@ impl Cluster<'_> {
             return Ok(());
         };
         // A join would wait for this in any case, and every restore then starts with it done.
-        if self.nodes.len() > 1 {
-            self.joinable().await?;
-        }
+        self.joinable().await?;
         let node = &self.nodes[node];
         let packed = node.container.run(&script().args(["take"])).await?;
         let (0, Some(files)) = (packed.code, node.container.read_bytes(ARCHIVE).await?) else {
             tracing::info!("no checkpoint could be taken: {}", packed.text);
             return Ok(());
         };
-        let logs = self.evidence.logs();
-        let own = logs.lives().filter(|(_, life)| life.node == node.name());
-        let text = |life: &Life| life.lines_after(0).flat_map(|line| [&line.text, "\n"]).collect();
-        let logs = own.map(|(_, life)| (life.log.clone(), text(life))).collect();
-        let record = Record { taken: jiff::Timestamp::now(), took, endpoint, token, ca_hash, notes, logs };
-        self.progress = Progress::Taken(path, Box::new(Checkpoint { record, files }), Instant::now());
+        let (taken, logs) = (jiff::Timestamp::now(), Vec::new());
+        let record = Record { taken, took, endpoint, token, ca_hash, notes, logs };
+        self.progress = Progress::Taken(path, Box::new(Checkpoint { record, files }));
         Ok(())
     }
 
-    /// Saves what was taken, once the control plane has lived for as long as any case would have watched it.
+    /// Saves what was taken once the control plane has been seen healthy, with all that it has logged by then.
     pub async fn save_checkpoint(&mut self) {
-        let (Progress::Taken(path, checkpoint, at), Some(control_plane)) = (&self.progress, &self.control_plane) else {
-            return;
-        };
+        let Progress::Taken(path, mut checkpoint) = std::mem::take(&mut self.progress) else { return };
         self.evidence.enter("checkpoint");
-        sleep_until((*at + WATCH_FOR_A_DEATH).into()).await;
-        if self.has_had_a_death(control_plane.node) {
+        if !self.control_plane_becomes_healthy().await {
             return;
         }
-        match checkpoint.write(path) {
+        let text = |life: &Life| life.lines_after(0).flat_map(|line| [&line.text, "\n"]).collect();
+        let is_own = |life: &&Life| life.node == self.first_node();
+        checkpoint.record.logs =
+            self.evidence.logs().lives().map(|it| it.1).filter(is_own).map(|it| (it.log.clone(), text(it))).collect();
+        match checkpoint.write(&path) {
             Ok(()) => storage::trim(self.engine).await,
             Err(error) => self.notes.push(format!("cannot save the checkpoint {}: {error}", path.display())),
         }
     }
 
-    pub fn was_restored(&self) -> bool {
-        matches!(self.progress, Progress::Restored)
+    async fn control_plane_becomes_healthy(&self) -> bool {
+        let (scope, began) = (Scope::of_first_step(self.case), Instant::now());
+        while began.elapsed() < SAVE_LIMIT && !self.control_plane_has_had_a_death() {
+            match self.check_health(&scope).await {
+                Ok(None) => return !self.control_plane_has_had_a_death(),
+                Ok(Some(_)) => sleep(Duration::from_secs(1)).await,
+                Err(_) => break,
+            }
+        }
+        false
     }
 
-    /// If the case ended in the middle of a restore, which says nothing about its scenario, the checkpoint goes.
-    pub fn discard_failed_checkpoint(&self) -> bool {
-        let Progress::Restoring(path) = &self.progress else { return false };
+    pub fn was_restored(&self) -> bool {
+        matches!(self.progress, Progress::Restored(_))
+    }
+
+    /// Discards a checkpoint that may have had a part in the case's outcome, and says whether there was one.
+    pub fn discard_doubtful_checkpoint(&self) -> bool {
+        let path = match &self.progress {
+            Progress::Restoring(path) => path,
+            Progress::Restored(path) if self.control_plane_has_had_a_death() || self.restore_shows() => path,
+            _ => return false,
+        };
         let _ = std::fs::remove_file(path);
         true
     }
 
-    fn has_had_a_death(&self, node: usize) -> bool {
-        self.evidence.logs().lives().any(|(_, life)| life.node == self.nodes[node].name() && life.death.is_some())
+    /// What only a restart logs or breaks must not pass for the scenario's doing.
+    fn restore_shows(&self) -> bool {
+        let logs = self.evidence.logs();
+        let is_unhealthy = logs.health_problem().is_some_and(|it| it.node == self.first_node())
+            && logs.ending.is_some_and(|(_, at)| logs.since(at) >= HEALTH_LIMIT);
+        is_unhealthy || is_noticed(self.case, self.first_node(), &logs)
+    }
+
+    fn control_plane_has_had_a_death(&self) -> bool {
+        self.evidence.logs().lives().any(|(_, life)| life.node == self.first_node() && life.death.is_some())
+    }
+
+    fn first_node(&self) -> &str {
+        self.nodes[self.case.steps[0].node].name()
     }
 }
 
 fn script() -> Command {
-    Command::script(files::text("checkpoint"))
+    Command::script(&files::with_api("checkpoint"))
 }

@@ -7,7 +7,7 @@ mod control_plane;
 mod fold;
 pub mod preflight;
 mod reset;
-mod sparing;
+mod restorable;
 mod upgrade;
 
 use std::time::Instant;
@@ -24,7 +24,7 @@ pub use checkpoints::{Checkpoints, Progress};
 pub use config::TOKEN;
 use config::{CLUSTER, Config, JOIN, KUBELET, Target};
 pub use control_plane::ControlPlane;
-pub use sparing::network_preference;
+pub use restorable::network_preference;
 
 /// Where kind puts it, and so where its users look.
 const CONFIG: &str = "/kind/kubeadm.conf";
@@ -71,9 +71,8 @@ impl Cluster<'_> {
         if self.case.cluster.kube_proxy_mode.is_none() {
             skipped.push("addon/kube-proxy");
         }
-        // The one CoreDNS that can be had works only with these releases' permissions and Corefile.
         let has_own_dns = ["/imageRepository", "/dns"].iter().any(|field| !config.get(CLUSTER, field).is_null());
-        if node.is_assembled() && !has_own_dns && !(22..=30).contains(&node.kubernetes.minor) {
+        if !node.can_run_coredns() && !has_own_dns {
             skipped.push("addon/coredns");
         }
         if preflight::stops_without_crictl(node, flags) {

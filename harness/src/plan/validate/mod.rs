@@ -61,6 +61,7 @@ pub fn case(scenario: &Scenario, file: &File, cell: &Cell, role: Role, problems:
             values: cell.0.iter().map(|(name, choice)| (name.clone(), choice.value.to_string())).collect(),
             timeout: problems.optional(&file.timeout, value::duration).unwrap_or(longest),
             role,
+            controlled: Vec::new(),
             nodes,
             cluster,
             tools,

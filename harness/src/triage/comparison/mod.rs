@@ -38,8 +38,8 @@ impl<'a> Comparison<'a> {
 
         if let Some(symptom) = reported.symptom {
             // A run stops at the cause, before kubeadm has timed out and told the symptom.
-            let would_show_so =
-                |failure: &Failure| symptom.suspects.is_empty() || symptom.suspects.contains(&failure.component);
+            // One that any failure might end in is matched only by itself.
+            let would_show_so = |failure: &Failure| symptom.suspects.contains(&failure.component);
             let consistent = in_run(reported).is_some() || run_decisive.is_some_and(would_show_so);
             return compared(Outcome::SymptomOnly { consistent }, [Some(reported), run_decisive.or(in_run(reported))]);
         }

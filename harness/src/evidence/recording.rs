@@ -1,0 +1,51 @@
+//! A case's logs and their times in one file, from which routine lines are learnt and verdicts are replayed.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use flate2::read::GzDecoder;
+
+use super::{Evidence, Logs};
+
+const NAME: &str = "recording.json";
+
+impl Evidence {
+    /// Only for those who work on kuberepro, since it holds every log a second time.
+    pub fn record_if_asked(&self) {
+        if std::env::var_os("KUBEREPRO_RECORD").is_some() {
+            let recording = serde_json::to_string_pretty(&*self.logs()).expect("logs are JSON");
+            self.folder.save_whole(NAME, &recording);
+        }
+    }
+}
+
+impl Logs {
+    /// Reads a recording that has been compressed with gzip.
+    pub fn read(path: &Path) -> io::Result<Self> {
+        Ok(serde_json::from_reader(BufReader::new(GzDecoder::new(File::open(path)?)))?)
+    }
+
+    /// Moves on to `now`, and takes in all that the recording had by then.
+    #[cfg(test)]
+    pub fn replay(&mut self, recording: &Self, now: jiff::Timestamp) {
+        for (id, life) in recording.lives().take_while(|(_, life)| life.opened <= now) {
+            if id.0 == self.lives.len() {
+                self.now = life.opened;
+                self.begin(&life.node, &life.log, life.origin.clone());
+            }
+            self.now = now;
+            for line in life.lines_after(self[id].heard()).take_while(|line| line.at <= now) {
+                self.push(id, line.clone());
+            }
+            if let Some((how, at)) = life.death.as_ref().filter(|(_, at)| *at <= now) {
+                self.now = *at;
+                self.died(id, how);
+            }
+        }
+        self.now = now;
+        self.steps = recording.steps.iter().filter(|step| step.life.0 < self.lives.len()).copied().collect();
+        self.ending = recording.ending.filter(|(_, at)| *at <= now);
+        self.checks = recording.checks.iter().filter(|check| check.at <= now).cloned().collect();
+    }
+}
