@@ -36,7 +36,7 @@ pub struct Case {
     /// Never empty.
     pub steps: Vec<Step>,
     pub expect: Option<Expect>,
-    /// The limit on the whole case, from the first boot to the verdict.
+    /// The limit on booting and all the steps.
     pub timeout: Duration,
 }
 

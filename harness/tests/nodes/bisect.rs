@@ -9,9 +9,11 @@ use crate::docker::eventually;
 use crate::support::{Project, Ran, repository};
 use crate::{assert_holds, turn};
 
-/// Each candidate is a script: `good…`, `bad…`, `odd…` that fails in another way, or `slow…` that never ends.
+/// Each candidate is a script: `good…`, `bad…`, `odd…` that fails in another way, `like…` that does so after the
+/// expected words, or `slow…` that never ends.
 const SCRIPTED: &str = "vars: {it: good}\nexpect: {contains: the failure, within: 1ms}\nsteps:\n- run: |\n    \
-    case ${{ it }} in bad*) echo the failure; exit 1 ;; odd*) exit 2 ;; slow*) sleep 600 ;; esac";
+    case ${{ it }} in bad*) echo the failure; exit 1 ;; odd*) exit 2 ;; \
+    like*) echo the failure; echo Error: unknown flag: --other; exit 1 ;; slow*) sleep 600 ;; esac";
 
 fn bisect(project: &Project, among: &str) -> Command {
     let (good, bad) = (among.split(',').next().unwrap(), among.rsplit(',').next().unwrap());
@@ -50,6 +52,9 @@ fn another_failure_leaves_a_range_and_a_wrong_end_leaves_nothing() {
     let project = Project::scenario(SCRIPTED);
     let found = Ran::from(bisect(&project, "good,odd,bad").output().unwrap()).exits(3).json();
     assert_eq!([&found["last_good"], &found["skipped"][0], &found["first_bad"]], ["good", "odd", "bad"]);
+
+    let found = Ran::from(bisect(&project, "good,like,bad").output().unwrap()).exits(3).json();
+    assert_eq!([&found["last_good"], &found["skipped"][0], &found["first_bad"]], ["good", "like", "bad"]);
 
     let found = Ran::from(bisect(&project, "good1,bad,good2").arg("--repeat=2").output().unwrap()).exits(1).json();
     assert!(found["first_bad"].is_null());

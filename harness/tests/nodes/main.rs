@@ -2,11 +2,13 @@
 
 mod bisect;
 mod checkpoints;
+mod controls;
 mod docker;
 mod doctor;
 mod export;
 mod faults;
 mod github;
+mod health;
 mod images;
 mod interrupts;
 mod isolation;
@@ -14,6 +16,7 @@ mod kind;
 mod kubeadm;
 mod lifecycle;
 mod limits;
+mod logs;
 mod matrices;
 mod minimize;
 #[cfg(target_os = "linux")]

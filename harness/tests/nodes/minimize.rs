@@ -30,6 +30,14 @@ fn a_step_stays_if_the_failure_is_another_without_it() {
 }
 
 #[test]
+fn a_failure_with_no_words_is_not_traded_for_that_of_another_script() {
+    let project = Project::scenario("steps: [run: touch /a, run: test -e /a, run: test -e /b]");
+    project.run(["minimize", "scenario.yaml"]).exits(0);
+    let smallest = project.read("scenario.min.yaml");
+    assert!(smallest.contains("/b") && !smallest.contains("/a"), "{smallest}");
+}
+
+#[test]
 fn a_scenario_that_does_not_fail_is_not_minimized() {
     let project = Project::scenario("steps: [run: 'true']\nexpect: {contains: error, within: 1ms}");
     project.run(["minimize", "scenario.yaml"]).exits(1);

@@ -3,6 +3,36 @@
 use crate::support::{Project, Ran};
 use crate::{assert_holds, turn};
 
+/// But for `upgrade`, which a shipped scenario takes, and a join by yurtadm, which no package holds.
+#[test]
+fn every_kind_of_step_works_on_one_cluster() {
+    let _turn = turn();
+    let project = Project::scenario(
+        r#"
+nodes: {cp: , worker: }
+steps:
+  - files: {/root/name: mine}
+  - init:
+  - {node: worker, join: }
+  - wait: ready
+  - apply: {apiVersion: v1, kind: Namespace, metadata: {name: mine}}
+  - run: kubectl get namespace "$(cat /root/name)"
+  - openyurt:
+  - run: kubectl get nodepool kuberepro
+  - partition: {from: worker, ports: 6443, with: reject}
+  - {node: worker, run: '! curl --insecure https://cp:6443'}
+  - heal:
+  - {node: worker, wait: {run: 'curl --insecure https://cp:6443'}}
+  - {node: worker, signal: {process: kubelet, with: TERM}}
+  - wait: {node: worker, log: kubelet, contains: Deactivated successfully}
+  - {node: worker, reset: }
+  - {node: worker, run: '[ ! -e /etc/kubernetes/kubelet.conf ]'}
+"#,
+    );
+    let case = project.run_json(&[]).exits(0).case();
+    assert!(project.evidence(&case, "health.log").ends_with(" healthy\n"));
+}
+
 #[test]
 fn a_partition_closes_what_it_names_until_it_is_healed() {
     let project = Project::scenario(

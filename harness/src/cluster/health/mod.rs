@@ -19,6 +19,7 @@ use crate::engine::{self, Command};
 use crate::evidence::{HealthProblem, between};
 use crate::image::files;
 use crate::obstacle::Obstacle;
+use crate::plan::Action;
 use objects::Objects;
 use pods::{Fault, Probe, items};
 use state::NodeState;
@@ -131,11 +132,10 @@ impl Cluster<'_> {
         self.evidence.logs().lives().any(|(_, life)| life.is_called(component))
     }
 
-    /// A sign of life counts only if it is later than this. What an `init` or a `join` starts is new in any case.
+    /// A sign of life counts only if it is later than this. What an `init` or a `join` has just started is new in any case.
     fn last_change(&self, scope: &Scope) -> Option<Timestamp> {
-        let (logs, step) = (self.evidence.logs(), scope.last_change);
-        let starts_afresh = self.case.steps[step].action.brings_up();
-        if starts_afresh { logs.step_began(step) } else { logs.step_worked(step) }
+        let starts_afresh = matches!(self.case.steps[scope.last_change].action, Action::Init(_) | Action::Join { .. });
+        self.evidence.logs().step_worked(scope.last_change).filter(|_| !starts_afresh)
     }
 }
 
@@ -219,7 +219,7 @@ impl Member<'_> {
         let node = objects.node(self.name(), self.node.booted().address);
         let node = node.ok_or_else(|| self.unhealthy("kubelet", "has no node in the cluster"))?;
         let lease = self.registered_name(objects).and_then(|name| objects.lease("kube-node-lease", name));
-        if lease.map(|lease| lease.renewed) <= changed {
+        if changed.is_some() && lease.map(|lease| lease.renewed) <= changed {
             Err(self.unhealthy("kubelet", "does not renew its node's lease"))
         } else if self.has_network && !(self.state.has("cni") && objects::is_ready(node)) {
             Err(self.unhealthy("kubelet", "does not have a Ready node"))
