@@ -8,6 +8,9 @@ use crate::triage::{Entry, Failure, read_log, shape};
 
 /// `is_tied` says whether the repeats of one message belong to what broke.
 pub fn of(broken: &Breakage, is_tied: impl Fn(&Sightings) -> bool) -> Vec<Failure> {
+    if broken.is_none() {
+        return Vec::new();
+    }
     let logs = broken.logs;
     let mut failures: Vec<_> = broken.deaths.iter().map(|death| death.failure.clone()).collect();
     for (id, life) in logs.lives() {

@@ -10,6 +10,9 @@ use super::state::{Manifest, NodeState, Process};
 const SETTLED: Duration = Duration::from_secs(2);
 /// The kubelet reads every manifest again within 20 s. If it has kept a pod after that, the change made no difference.
 const REREAD: Duration = Duration::from_secs(25);
+/// kubeadm gives kube-proxy no probe. It serves this once it has set itself up, unless it is configured otherwise.
+const PROXY_HEALTH: &str = "http://127.0.0.1:10256/healthz";
+const PROXY_STARTED: Duration = Duration::from_secs(10);
 
 /// A component, and what is wrong with it.
 pub type Fault = (String, String);
@@ -51,10 +54,12 @@ pub fn check_static(manifest: &Manifest, node: &NodeState) -> Result<Vec<Probe>,
 pub fn check(pod: &Value, node: &NodeState) -> Result<Vec<Probe>, Fault> {
     let mut probes = Vec::new();
     for container in items(&pod["spec"]["containers"]) {
-        if node.process(pod, container).is_none_or(|process| process.age < SETTLED) {
-            return Err(fault(container, "is not running"));
-        }
+        let process = node.process(pod, container).filter(|process| process.age >= SETTLED);
+        let process = process.ok_or_else(|| fault(container, "is not running"))?;
         probes.extend(probe(pod, container));
+        if container["name"] == "kube-proxy" && process.age < PROXY_STARTED {
+            probes.push(Probe { component: "kube-proxy".to_owned(), url: PROXY_HEALTH.to_owned() });
+        }
     }
     Ok(probes)
 }
