@@ -7,6 +7,7 @@ use serde_yaml::{Mapping, Value};
 
 use super::command::is_impersonal;
 use super::document::literal;
+use crate::scenario::{Problems, Source, yaml};
 
 const LARGEST: usize = 32 * 1024;
 
@@ -63,7 +64,9 @@ impl KindConfigFinder {
 
     /// `None` if there is none, or it is not YAML.
     pub fn portable(&self) -> Option<KindConfig> {
-        let mut written: Mapping = serde_yaml::from_str(&self.text).ok().filter(|_| self.is_found())?;
+        let mut problems = Problems::default();
+        let documents = problems.unless_mistaken(|it| yaml::documents(&Source::new("", self.text.as_str()), it))?;
+        let Value::Mapping(mut written) = as_typed(documents.first().filter(|_| self.is_found())?) else { return None };
         let (nodes, networking) = (written.shift_remove("nodes"), written.shift_remove("networking"));
         written.shift_remove("name");
         let mut left_out = Vec::new();
@@ -79,6 +82,20 @@ impl KindConfigFinder {
         left_out.sort();
         left_out.dedup();
         Some(KindConfig { config, left_out })
+    }
+}
+
+/// serde would read the label `1.30` as `1.3`, and `1e3` as `1000.0`.
+fn as_typed(node: &yaml::Node) -> Value {
+    match &node.value {
+        yaml::Value::Null => Value::Null,
+        yaml::Value::Scalar { text, plain } => {
+            text.parse::<bool>().ok().filter(|_| *plain).map_or_else(|| text.as_str().into(), Value::from)
+        }
+        yaml::Value::List(items) => items.iter().map(as_typed).collect(),
+        yaml::Value::Map(entries) => {
+            Value::Mapping(entries.iter().map(|(key, node)| (key.as_str().into(), as_typed(node))).collect())
+        }
     }
 }
 

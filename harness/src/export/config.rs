@@ -8,6 +8,7 @@ use crate::cluster::flags::paired;
 use crate::cluster::kubeadm::flags_as_patches;
 use crate::image::default_cgroup_driver;
 use crate::plan::{CgroupDriver, Change, ClusterSpec, Image, NodeSpec, Patch};
+use crate::scenario::yaml::from_json as yaml;
 use crate::triage::one_line;
 
 pub const NAME: &str = "kind.yaml";
@@ -132,8 +133,4 @@ fn without_blanks(mut mapping: Value) -> Value {
         entries.retain(|_, value| ![json!(null), json!([]), json!({})].contains(value));
     }
     mapping
-}
-
-fn yaml(value: &Value) -> String {
-    serde_yaml::to_string(value).expect("JSON is YAML")
 }

@@ -123,7 +123,9 @@ fn remove(node: &mut Node, path: &[usize], gone: &Range<usize>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::{Source, yaml};
+    use crate::minimize::Draft;
+    use crate::plan;
+    use crate::scenario::{Scenario, Source, yaml};
 
     #[test]
     fn a_flag_goes_with_its_value_and_an_empty_list_with_its_key() {
@@ -134,5 +136,17 @@ mod tests {
         assert_eq!(parts.len(), 4);
         let kept = serde_json::json!([{"init": {"flags": ["--v", 5]}}, {"apply": {"flags": ["x"]}}, {"join": null}]);
         assert_eq!(keeping(&tree, &parts, &[0]).to_json()["steps"], kept);
+    }
+
+    #[test]
+    fn what_is_kept_has_the_quotes_that_it_had() {
+        let text =
+            "image: v1.30.3\nmatrix: {v: ['on']}\nsteps:\n- init:\n    patches:\n    - kind: KubeletConfiguration
+      a: ${{ v }}\n      b: ['0755', 0755, 'no', no]";
+        let scenarios = [Scenario::parse("a.yaml".as_ref(), text).unwrap()];
+        let case = plan::plan(&scenarios, &plan::Selection::default()).unwrap().cases.remove(0);
+        let (written, again) = Draft::new(&scenarios[0], &case, "b.yaml".as_ref()).planned().unwrap();
+        assert!(written.contains("a: \"on\"\n"), "{written}");
+        assert_eq!(again.behaviour(), case.behaviour());
     }
 }

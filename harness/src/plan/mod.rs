@@ -43,8 +43,12 @@ pub fn load_and_plan(paths: &[PathBuf], selection: &Selection) -> Result<Plan, s
 
 /// A scenario that has `case` alone, with no variables left in it.
 pub(crate) fn flattened(scenario: &Scenario, case: &Case) -> Node {
-    let choice = |value: &str| Choice { value: Text::argument("a case", value), label: None };
-    let cell = Cell(case.values.iter().map(|(name, value)| (name.clone(), choice(value))).collect());
+    let choice = |name: &str, value: &str| {
+        // As it was written, since its quotes count.
+        let written = scenario.written.values_of(name).find(|written| written.as_str() == value);
+        Choice { value: written.cloned().unwrap_or_else(|| Text::argument("a case", value)), label: None }
+    };
+    let cell = Cell(case.values.iter().map(|(name, value)| (name.clone(), choice(name, value))).collect());
     let mut tree = cell.tree(scenario, &mut Problems::default()).expect("the case was planned from this scenario");
     // Only as an axis does an image replace those of a kind configuration.
     if scenario.written.kind.is_some()

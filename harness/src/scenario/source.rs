@@ -130,6 +130,11 @@ impl Text {
         self.mistake(format!("unknown {what} `{self}`{}", odd.unwrap_or_default())).suggest(self, known)
     }
 
+    /// Whether it was written in quotes, and so can only be text.
+    pub fn is_quoted(&self) -> bool {
+        self.span.source.text[self.span.range.clone()].starts_with(['"', '\''])
+    }
+
     /// This text as a path, which is relative to the file that it stands in.
     pub fn path(&self) -> PathBuf {
         self.span.source.path.parent().unwrap_or(Path::new("")).join(&self.value)

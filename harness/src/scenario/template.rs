@@ -53,8 +53,10 @@ impl Variables {
     pub fn fill_tree(&self, node: &mut Node, problems: &mut Problems) {
         match &mut node.value {
             Value::Null => {}
-            Value::Scalar { text, .. } => {
+            Value::Scalar { text, plain } => {
                 if let Some(filled) = problems.keep(self.fill(&Text { value: text.clone(), span: node.span.clone() })) {
+                    // Only now is it known whether a variable's value had quotes.
+                    *plain &= !filled.is_quoted();
                     (*text, node.span) = (filled.value, filled.span);
                 }
             }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::ControlPlane;
 use crate::plan::{CgroupDriver, Change, ClusterSpec, Patch};
+use crate::scenario::yaml;
 use crate::version::Version;
 
 pub const INIT: &str = "InitConfiguration";
@@ -179,8 +180,7 @@ impl Config {
     }
 
     pub fn to_yaml(&self) -> String {
-        let documents = self.0.iter().map(|document| serde_yaml::to_string(document).expect("JSON is YAML"));
-        documents.collect::<Vec<_>>().join("---\n")
+        self.0.iter().map(yaml::from_json).collect::<Vec<_>>().join("---\n")
     }
 }
 

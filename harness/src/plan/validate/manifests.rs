@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::value;
 use crate::plan::NodeFile;
 use crate::scenario::format::{Contents, FileEntry, Manifest};
-use crate::scenario::yaml::Node;
+use crate::scenario::yaml::{self, Node};
 use crate::scenario::{Problem, Problems, Text};
 
 pub fn files(written: &IndexMap<Text, FileEntry>, problems: &mut Problems) -> Vec<NodeFile> {
@@ -58,6 +58,6 @@ fn inline(object: &Node) -> Result<String, Problem> {
             let mistake = object.span.mistake(format!("this manifest has no `{key}`"));
             Err(mistake.help("add it, or name a file with `from` and no other key"))
         }
-        None => Ok(format!("{:#}", object.to_json())),
+        None => Ok(yaml::from_json(&object.to_json())),
     }
 }

@@ -19,8 +19,8 @@ pub fn one_of<T: Copy>(text: &Text, what: &str, choices: &[(&str, T)]) -> Result
 
 pub fn boolean(text: &Text) -> Result<bool, Problem> {
     match text.to_lowercase().as_str() {
-        "true" | "yes" | "on" => Ok(true),
-        "false" | "no" | "off" => Ok(false),
+        "true" | "yes" | "y" | "on" => Ok(true),
+        "false" | "no" | "n" | "off" => Ok(false),
         _ => Err(text.mistake(format!("`{text}` is neither true nor false")).help("write `true` or `false`")),
     }
 }

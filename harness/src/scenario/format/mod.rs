@@ -61,6 +61,15 @@ pub struct File {
     pub control: Option<Control>,
 }
 
+impl File {
+    /// The values that the matrix lists for a name, and its value as a variable.
+    pub fn values_of(&self, name: &str) -> impl Iterator<Item = &Text> {
+        let listed = if let Some(Axis::Listed(values)) = self.matrix.axes.get(name) { &values[..] } else { &[] };
+        let included = self.matrix.include.iter().filter_map(move |rule| rule.values.get(name));
+        listed.iter().chain(included).chain(self.vars.get(name))
+    }
+}
+
 impl Record for File {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
         let file = Self {

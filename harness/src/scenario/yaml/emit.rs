@@ -1,10 +1,29 @@
-//! From a tree back to YAML, in which every scalar reads as it did. serde would turn `1.30` into `1.3`.
+//! Writing YAML in which every scalar keeps its meaning. serde would turn `1.30` into `1.3`, and `"on"` into `on`.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value as Json;
 
+use super::plain::is_ambiguous;
 use super::{Node, Value};
+use crate::scenario::{Source, Span, Text};
+
+/// Data for kubeadm, kubectl or kind.
+pub fn from_json(data: &Json) -> String {
+    tree(data, &Source::new("", "").span(0..0)).to_yaml()
+}
+
+fn tree(data: &Json, span: &Span) -> Node {
+    let key = |key: &String| Text { value: key.clone(), span: span.clone() };
+    let value = match data {
+        Json::Null | Json::Bool(_) | Json::Number(_) => Value::Scalar { text: data.to_string(), plain: true },
+        Json::String(text) => Value::Scalar { text: text.clone(), plain: !is_ambiguous(text) },
+        Json::Array(items) => Value::List(items.iter().map(|item| tree(item, span)).collect()),
+        Json::Object(entries) => Value::Map(entries.iter().map(|(name, it)| (key(name), tree(it, span))).collect()),
+    };
+    Node { value, span: span.clone() }
+}
 
 impl Node {
     pub fn to_yaml(&self) -> String {
@@ -19,7 +38,7 @@ fn lines(node: &Node) -> Vec<String> {
         Value::List(items) if items.is_empty() => vec!["[]".to_owned()],
         Value::Map(entries) if entries.is_empty() => vec!["{}".to_owned()],
         Value::List(items) => items.iter().flat_map(|item| after("-", lines(item))).collect(),
-        Value::Map(entries) => entries.iter().flat_map(|(key, value)| entry(&word(key, true), value)).collect(),
+        Value::Map(entries) => entries.iter().flat_map(|(key, it)| entry(&word(key, !is_ambiguous(key)), it)).collect(),
     }
 }
 
@@ -54,11 +73,18 @@ fn scalar(text: &str, plain: bool) -> Vec<String> {
 fn word(text: &str, plain: bool) -> String {
     static BARE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A-{0,2}[A-Za-z0-9/+.][ -~]*\z").unwrap());
     let misleads = text.contains(": ") || text.contains(" #") || text.ends_with([':', ' ']) || text.starts_with("...");
-    if plain && BARE.is_match(text) && !misleads && !text.eq_ignore_ascii_case("null") {
-        text.to_owned()
-    } else {
-        serde_json::Value::from(text).to_string()
-    }
+    if plain && (text == "~" || BARE.is_match(text)) && !misleads { text.to_owned() } else { quoted(text) }
+}
+
+fn quoted(text: &str) -> String {
+    // JSON leaves these as they are, and YAML 1.1 refuses them or takes them for line breaks.
+    let escaped = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    Json::from(text).to_string().chars().map(escaped).collect()
 }
 
 #[cfg(test)]
@@ -69,7 +95,7 @@ mod tests {
 
     use super::super::documents;
     use super::*;
-    use crate::scenario::{Problems, Source};
+    use crate::scenario::Problems;
 
     fn read(yaml: &str) -> Node {
         documents(&Source::new("test.yaml", yaml), &mut Problems::default()).expect(yaml).remove(0)
@@ -82,13 +108,29 @@ mod tests {
         assert_eq!(read(yaml).to_yaml(), yaml);
     }
 
+    #[test]
+    fn text_that_yaml_1_1_would_misread_is_quoted_as_a_key_and_as_a_value() {
+        let words = "on OFF oN Yes no y N true Null ~ 0755 0o7 0x1F 0b1 1_000 1:30 1e3 1.30 +1 .5 .inf 2024-01-02 = <<";
+        for text in words.split(' ').chain(["", "2024-01-02 10:00:00"]) {
+            assert_eq!(from_json(&json!({text: [text]})), format!("\"{text}\":\n  - \"{text}\"\n"));
+        }
+        assert_eq!(from_json(&json!("a\u{85}b")), "\"a\\u0085b\"\n");
+    }
+
+    #[test]
+    fn all_else_needs_no_quotes() {
+        let data = json!([true, -1, 0.5, null, "only", "10.0.0.1", "10.9.0.0/16", "30s", "v1.30.3"]);
+        assert_eq!(from_json(&data).replace("\n- ", " "), "- true -1 0.5 null only 10.0.0.1 10.9.0.0/16 30s v1.30.3\n");
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
         fn any_text_survives_as_a_key_and_as_a_value(text in "[a1 :#'\"\\\\\n|é.-]{0,8}") {
             let data = json!({&text: [&text, {"key": &text}], "last": []});
-            prop_assert_eq!(read(&read(&data.to_string()).to_yaml()).to_json(), data);
+            prop_assert_eq!(read(&read(&data.to_string()).to_yaml()).to_json(), data.clone());
+            prop_assert_eq!(read(&from_json(&data)).to_json(), data);
         }
     }
 }

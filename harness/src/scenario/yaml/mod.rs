@@ -2,8 +2,10 @@
 
 mod emit;
 mod parse;
+mod plain;
 mod syntax;
 
+pub use emit::from_json;
 use indexmap::IndexMap;
 pub use parse::{documents, inside, only};
 use serde_json::Value as Json;
@@ -84,26 +86,11 @@ impl Node {
     pub fn to_json(&self) -> Json {
         match &self.value {
             Value::Null => Json::Null,
-            Value::Scalar { text, plain: true } => typed(text).unwrap_or_else(|| text.as_str().into()),
+            Value::Scalar { text, plain: true } => plain::typed(text).unwrap_or_else(|| text.as_str().into()),
             Value::Scalar { text, plain: false } => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
             Value::Map(entries) => entries.iter().map(|(key, node)| (key.as_str(), node.to_json())).collect(),
         }
-    }
-}
-
-fn typed(plain: &str) -> Option<Json> {
-    // Kubernetes reads YAML 1.1, in which a mode such as 0644 is octal.
-    if let Some(octal) = plain.strip_prefix('0').and_then(|digits| u64::from_str_radix(digits, 8).ok()) {
-        return Some(octal.into());
-    }
-    // Only a word can be a number, a boolean or null: anything more is not read as YAML a second time.
-    let is_word = !plain.is_empty() && plain.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-    match serde_yaml::from_str(is_word.then_some(plain)?).ok()? {
-        serde_yaml::Value::Null if plain.eq_ignore_ascii_case("null") => Some(Json::Null),
-        serde_yaml::Value::Bool(truth) => Some(truth.into()),
-        serde_yaml::Value::Number(number) if number.is_finite() => serde_json::to_value(number).ok(),
-        _ => None,
     }
 }
 

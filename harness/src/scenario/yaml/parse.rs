@@ -28,7 +28,7 @@ pub fn documents(source: &Arc<Source>, problems: &mut Problems) -> Option<Vec<No
     parse(source, None, problems)
 }
 
-/// The documents that a string holds, placed in the file that holds the string.
+/// The documents of one of kind's patches, placed in the file that holds its string.
 pub fn inside(text: &Text, problems: &mut Problems) -> Option<Vec<Node>> {
     parse(&Source::new("", text.as_str()), Some(&text.span), problems)
 }
@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         while let Some(key) = self.node(depth)?
             && let Some(mut node) = self.node(depth)?
         {
-            let key = key.text().ok_or_else(|| key.is_not("a key").help(syntax::QUOTE_BRACES))?;
+            let key = self.key(&key)?;
             if matches!(node.value, Value::Null) {
                 node.span = key.span.clone();
             }
@@ -130,6 +130,15 @@ impl<'a> Builder<'a> {
             merge(merged, &mut entries)?;
         }
         Ok(entries)
+    }
+
+    fn key(&self, node: &Node) -> Result<Text, Problem> {
+        let key = node.text().ok_or_else(|| node.is_not("a key").help(syntax::QUOTE_BRACES))?;
+        // kind reads the keys in a patch as it does the values, and then spells them out: `on` becomes `true`.
+        Ok(match self.host.map(|_| node.to_json()) {
+            Some(typed) if !typed.is_string() => Text { value: typed.to_string(), ..key },
+            _ => key,
+        })
     }
 
     fn copy(&mut self, anchor: usize, alias: &Span, depth: usize) -> Result<Node, Problem> {

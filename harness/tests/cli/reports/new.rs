@@ -102,6 +102,12 @@ fn a_kind_report_gives_its_images_and_its_configuration() {
 }
 
 #[test]
+fn the_labels_of_a_kind_configuration_stay_as_typed() {
+    let config = "kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nnodes:\n- labels: {a: 1.30, b: 1e3, 0x1F: 'on'}\n";
+    assert_eq!(draft(config).1["kind"]["nodes"][0]["labels"], json!({"a": "1.30", "b": "1e3", "0x1F": "on"}));
+}
+
+#[test]
 fn a_broken_kind_configuration_is_left_out_with_a_word() {
     let (yaml, scenario) = draft("kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nnodes:\n- role: overseer\n");
     assert!(scenario.get("kind").is_none() && yaml.contains("# GUESS: the report's kind configuration is left out"));

@@ -10,6 +10,7 @@ mod matrix;
 mod mirror;
 mod mistakes;
 mod pending;
+mod quoting;
 mod schema;
 mod shards;
 mod steps;
