@@ -91,7 +91,7 @@ fn leave_out(names: &[Text], file: &mut File, problems: &mut Problems) {
         problems.add(if known.is_empty() { unknown.help(format!("give the step `name: {name}`")) } else { unknown });
     }
     file.steps.retain(|step| step.name.as_ref().is_none_or(|name| !names.contains(name)));
-    if let (Some(name), []) = (names.first(), file.steps.as_slice()) {
+    if let (Some(name), [], None) = (names.first(), file.steps.as_slice(), &file.kind) {
         problems.add(name.mistake("the control leaves out every step").help("leave out only the cause"));
     }
 }

@@ -3,6 +3,7 @@
 //! Each function notes what is wrong and carries on as best it can, so that one run shows every mistake.
 
 mod bootstrap;
+mod bring_up;
 mod expect;
 mod kind;
 mod manifests;
@@ -39,10 +40,7 @@ pub fn case(scenario: &Scenario, file: &File, cell: &Cell, role: Role, problems:
             problems.optional(&file.network, |it| value::one_of(it, "network", &networks)).unwrap_or_default();
         let nodes = nodes::nodes(file, kind.as_ref(), cell, problems);
         let tools = tools::tools(&file.tools, problems);
-        let steps = match &kind {
-            Some(kind) if file.steps.is_empty() => steps::as_kind_would(kind, nodes.len()),
-            _ => steps::steps(file, &nodes, problems),
-        };
+        let steps = steps::steps(file, kind.as_ref(), &nodes, problems);
         let expect = file.expect.as_ref().map(|expect| expect::expect(expect, &nodes, problems));
         if let (Some(written), Role::Case, false) = (&file.expect, &role, steps.is_empty()) {
             expect::check_some_step_writes(written.lines.log.as_ref(), &steps, problems);

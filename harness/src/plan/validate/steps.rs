@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::kind::KindCluster;
-use super::{bootstrap, expect, manifests, nodes, partition, value, yurtadm};
-use crate::plan::{Action, Bootstrap, Condition, Joiner, NodeSpec, Step, YurtNeed};
+use super::{bootstrap, bring_up, expect, manifests, nodes, partition, value, yurtadm};
+use crate::plan::{Action, Condition, Joiner, NodeSpec, Step, YurtNeed};
 use crate::scenario::format::{self, File, Needs, Wait};
 use crate::scenario::read::OneOrMore;
 use crate::scenario::{Problems, Span, Text};
 
 /// Longer than kubeadm and yurtadm wait themselves, so that their own last words are heard.
-const BOOTSTRAP_LIMIT: Duration = Duration::from_mins(6);
+pub const BOOTSTRAP_LIMIT: Duration = Duration::from_mins(6);
 const STEP_LIMIT: Duration = Duration::from_mins(2);
 
 const NEEDS: [(&str, YurtNeed); 6] = [
@@ -23,8 +23,8 @@ const NEEDS: [(&str, YurtNeed); 6] = [
     ("yurthub-image", YurtNeed::YurthubImage),
 ];
 
-pub fn steps(file: &File, nodes: &[NodeSpec], problems: &mut Problems) -> Vec<Step> {
-    if file.steps.is_empty() {
+pub fn steps(file: &File, kind: Option<&KindCluster>, nodes: &[NodeSpec], problems: &mut Problems) -> Vec<Step> {
+    if file.steps.is_empty() && kind.is_none() {
         problems.add(file.span.mistake("the scenario has no steps").help("add `steps:`, and `- init:` under it"));
     }
     let names: Vec<_> = file.steps.iter().filter_map(|step| step.name.as_ref()).collect();
@@ -33,22 +33,13 @@ pub fn steps(file: &File, nodes: &[NodeSpec], problems: &mut Problems) -> Vec<St
     }
     let taken: Vec<_> =
         file.steps.iter().filter(|step| problems.optional(&step.condition, value::condition) != Some(false)).collect();
-    if let ([first, ..], []) = (file.steps.as_slice(), taken.as_slice()) {
+    if let ([first, ..], [], None) = (file.steps.as_slice(), taken.as_slice(), kind) {
         problems.add(first.span.mistake("every step's `if` is false").help("exclude this cell of the matrix"));
     }
-    let mut sequence = Sequence { file, nodes, initialised: None, members: BTreeSet::new(), problems };
-    taken.into_iter().filter_map(|step| sequence.step(step)).collect()
-}
-
-/// `init` on the first node, and a join on each of the others.
-pub fn as_kind_would(kind: &KindCluster, node_count: usize) -> Vec<Step> {
-    let join = |with| Action::Join { with, bootstrap: Bootstrap::default() };
-    let action = |node| match kind.nodes.get_index(node) {
-        _ if node == 0 => Action::Init(Bootstrap::default()),
-        Some((_, node)) if node.is_control_plane => join(Joiner::KubeadmControlPlane),
-        _ => join(Joiner::Kubeadm),
-    };
-    (0..node_count).map(|node| Step { name: None, node, timeout: BOOTSTRAP_LIMIT, action: action(node) }).collect()
+    let first = kind.map(|kind| bring_up::steps(kind, nodes, &taken)).unwrap_or_default();
+    let (initialised, members) = (first.first().map(|init| init.node), first.iter().map(|step| step.node).collect());
+    let mut sequence = Sequence { file, nodes, initialised, members, problems };
+    first.into_iter().chain(taken.into_iter().filter_map(|step| sequence.step(step))).collect()
 }
 
 fn default_limit(action: &Action) -> Duration {

@@ -1,6 +1,6 @@
 //! A kind configuration as a scenario's cluster.
 
-use kuberepro::plan::{Action, Case, Change, Joiner};
+use kuberepro::plan::{Action, Case, Change, Condition, Joiner, Selection};
 use serde_json::json;
 
 use super::{cases, data, planned, set};
@@ -75,4 +75,38 @@ fn a_warning_points_into_the_configuration_s_own_file() {
     project.write("s/kind.yaml", "nodes:\r\n- role: control-plane\r\n  extraMounts: []\r\n");
     let ran = project.run(["check", "s"]).exits(0);
     assert!(ran.stderr.contains("`extraMounts` is not honoured") && ran.stderr.contains("s/kind.yaml:3:3"), "{ran:?}");
+}
+
+/// Each step's log and node.
+fn sequence(steps: &str, selection: &Selection) -> String {
+    let yaml = format!("image: v1.30.3\nkind: {{nodes: [{{}}, role: worker, role: worker]}}\nsteps: {steps}");
+    let case = cases(&yaml, selection).remove(0);
+    let described = case.steps.iter().map(|step| match &step.action {
+        Action::Init(_) => "init".to_owned(),
+        Action::Join { .. } => format!("join:{}", step.node),
+        Action::Reset(_) => format!("reset:{}", step.node),
+        Action::Wait(Condition::Ready(nodes)) => format!("ready:{nodes:?}"),
+        other => other.log().to_owned(),
+    });
+    described.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn steps_with_no_init_follow_the_cluster_s_own() {
+    for (steps, expected) in [
+        ("[run: a, wait: ready]", "init join:1 join:2 run ready:[0, 1, 2]"),
+        ("[{if: false, init: }, run: a]", "init join:1 join:2 run"),
+        ("[{if: false, run: a}]", "init join:1 join:2"),
+        ("[wait: ready, {node: worker, join: }]", "init join:2 ready:[0, 2] join:1"),
+        ("[{node: worker, reset: }, {node: worker, join: }]", "init join:1 join:2 reset:1 join:1"),
+        ("[run: a, init: ]", "run init"),
+    ] {
+        assert_eq!(sequence(steps, &set(&[])), expected, "{steps}");
+    }
+}
+
+#[test]
+fn a_control_without_the_init_still_has_the_cluster() {
+    let steps = "[{name: odd, init: {flags: [--odd]}}, run: a]\ncontrol: {without: odd}";
+    assert_eq!(sequence(steps, &Selection { controls: true, ..set(&[]) }), "init join:1 join:2 run");
 }
