@@ -22,7 +22,11 @@ impl Config {
             if config.is_version_3() { "io.containerd.cri.v1.runtime" } else { "io.containerd.grpc.v1.cri" },
             driver == CgroupDriver::Systemd,
         );
-        for patch in [&ours.parse()?].into_iter().chain(patches) {
+        // As under kind, a patch that names a version is for a configuration of that version alone.
+        let version = config.0.get("version").cloned();
+        let fitting =
+            patches.iter().filter(|patch| patch.get("version").is_none_or(|own| Some(own) == version.as_ref()));
+        for patch in [&ours.parse()?].into_iter().chain(fitting) {
             merge(&mut config.0, patch);
         }
         Ok(config)
@@ -66,7 +70,7 @@ mod tests {
         let cri = r#"[plugins."io.containerd.grpc.v1.cri"]"#;
         let shipped = format!("version = 2\n{cri}\nsandbox_image = 'pause:3.7'\nrestrict_oom_score_adj = false");
         let patch = format!("{cri}\ncontainerd.runtimes.runc.options.SystemdCgroup = false").parse().unwrap();
-        let config = Config::adapt(&shipped, CgroupDriver::Systemd, &[patch]).unwrap();
+        let config = Config::adapt(&shipped, CgroupDriver::Systemd, &[patch, "version = 3".parse().unwrap()]).unwrap();
         assert_eq!(config.pause_image(), Some("pause:3.7"));
         let text = config.to_string();
         assert!(

@@ -1,8 +1,8 @@
-//! What a host cannot run, known before anything boots.
+//! What cannot be run, known before anything boots.
 
 use crate::engine::Host;
 use crate::obstacle::Obstacle;
-use crate::plan::CgroupNamespace;
+use crate::plan::{CgroupNamespace, ClusterSpec};
 use crate::version::Version;
 
 /// The oldest release whose kubeadm reads a configuration that we write (v1beta2).
@@ -16,6 +16,14 @@ pub fn cgroup_range(host: &Host) -> String {
     } else {
         format!("cgroup v1, which Kubernetes runs on before 1.{FIRST_MINOR_OFF_V1}")
     }
+}
+
+pub fn check_cluster(cluster: &ClusterSpec) -> Result<(), Obstacle> {
+    if cluster.unhonoured.is_empty() {
+        return Ok(());
+    }
+    let fields = cluster.unhonoured.join(", ");
+    Err(Obstacle::Unavailable(format!("the kind configuration asks for what kuberepro does not honour: {fields}")))
 }
 
 pub fn check_node(host: &Host, kubernetes: Version, namespace: Option<CgroupNamespace>) -> Result<(), Obstacle> {

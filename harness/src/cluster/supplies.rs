@@ -29,6 +29,7 @@ pub(super) struct NodeImage {
 
 impl Supplies {
     pub async fn gather(engine: &Engine, case: &Case, toolbox: &Toolbox, fetch: Fetch) -> Result<Self, Obstacle> {
+        limits::check_cluster(&case.cluster)?;
         let arch = engine.host().arch;
         let mut wanted = Wanted::new();
         wanted.extend(toolbox.overridden_names().into_iter().map(|name| (name.to_owned(), None)));
@@ -39,15 +40,17 @@ impl Supplies {
         }
 
         // Whatever can be refused without an image is, since building one takes a while.
-        for spec in &case.nodes {
+        for (index, spec) in case.nodes.iter().enumerate() {
             if let Image::Assembled(kubernetes) = spec.image {
+                case.check_patches(index, kubernetes).map_err(Obstacle::Unavailable)?;
                 admit(engine.host(), spec, kubernetes, &mut wanted)?;
             }
         }
         let mut tools = Vec::new();
         get_further(toolbox, &wanted, arch, &mut tools).await?;
         let nodes = try_join_all(case.nodes.iter().map(|spec| NodeImage::obtain(engine, &spec.image, fetch))).await?;
-        for (spec, node) in case.nodes.iter().zip(&nodes) {
+        for (index, (spec, node)) in case.nodes.iter().zip(&nodes).enumerate() {
+            case.check_patches(index, node.contents.kubernetes).map_err(Obstacle::Unavailable)?;
             admit(engine.host(), spec, node.contents.kubernetes, &mut wanted)?;
         }
         get_further(toolbox, &wanted, arch, &mut tools).await?;

@@ -111,7 +111,7 @@ fn kubelet_arguments(node: &NodeSpec, words: &[String]) -> Value {
 /// The merge patches, and the JSON patches in the form that kind takes.
 fn sorted<'a>(patches: impl Iterator<Item = &'a Patch>) -> (Vec<Value>, Vec<Value>) {
     let (mut merges, mut json_patches) = (Vec::new(), Vec::new());
-    for Patch { kind, api_version, change } in patches {
+    for Patch { kind, api_version, change, .. } in patches {
         match change {
             Change::Merge(change) => {
                 let mut patch = without_blanks(json!({"kind": kind, "apiVersion": api_version}));
@@ -119,7 +119,8 @@ fn sorted<'a>(patches: impl Iterator<Item = &'a Patch>) -> (Vec<Value>, Vec<Valu
                 merges.push(patch);
             }
             Change::Json6902(change) => {
-                let (group, version) = api_version.as_deref().and_then(|it| it.split_once('/')).unwrap_or_default();
+                let (group, version) =
+                    api_version.as_deref().map(|it| it.split_once('/').unwrap_or(("", it))).unwrap_or_default();
                 json_patches
                     .push(json!({"group": group, "version": version, "kind": kind, "patch": change.to_string()}));
             }

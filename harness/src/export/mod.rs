@@ -18,6 +18,8 @@ pub struct File {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("the export would lack what kuberepro does not honour in the kind configuration: {}", .0.join(", "))]
+    Unhonoured(Vec<String>),
     #[error("kind's nodes run containerd with runc, and {node} runs {runtime}")]
     Runtime { node: String, runtime: &'static str },
     #[error("kind always runs `kubeadm init`, and this case never does")]
@@ -59,6 +61,9 @@ pub fn files(case: &Case) -> Result<Vec<File>, Error> {
 
 impl<'a> Layout<'a> {
     fn of(case: &'a Case) -> Result<Self, Error> {
+        if !case.cluster.unhonoured.is_empty() {
+            return Err(Error::Unhonoured(case.cluster.unhonoured.clone()));
+        }
         if let Some(node) = case.nodes.iter().find(|node| node.runtime.name != "containerd") {
             return Err(Error::Runtime { node: node.name.clone(), runtime: node.runtime.name });
         }

@@ -148,6 +148,8 @@ pub struct ClusterSpec {
     pub kubeadm_patches: Vec<Patch>,
     /// Merged into containerd's configuration on every node.
     pub containerd_patches: Vec<toml::Table>,
+    /// The fields of its kind configuration that would have made it another cluster. With any, the case cannot run.
+    pub unhonoured: Vec<String>,
 }
 
 impl ClusterSpec {
@@ -167,6 +169,7 @@ impl Default for ClusterSpec {
             runtime_config: IndexMap::new(),
             kubeadm_patches: Vec::new(),
             containerd_patches: Vec::new(),
+            unhonoured: Vec::new(),
         }
     }
 }

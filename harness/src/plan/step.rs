@@ -119,6 +119,14 @@ pub struct Patch {
     /// When set, the patch is for this `apiVersion` only, as in kind.
     pub api_version: Option<String>,
     pub change: Change,
+    pub origin: PatchOrigin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PatchOrigin {
+    Step,
+    /// A kind configuration, whose merges add to some lists rather than replace them.
+    Kind,
 }
 
 #[derive(Clone, Debug)]

@@ -195,16 +195,27 @@ impl<'a> Fields<'a> {
         texts.filter_map(|(key, node)| Some((key.clone(), node.text()?))).collect()
     }
 
-    /// Warns of each entry that has not been asked for, with its reason if it has one.
-    pub fn disregard_rest(&mut self, reasons: &[(&str, &str)]) {
+    /// Takes a key whose value changes nothing, as one of these `defaults` does.
+    pub fn disregard_if(&mut self, key: &str, defaults: &[&str]) {
+        let is_default = |node: &Node| node.text().is_some_and(|text| defaults.contains(&text.as_str()));
+        self.unread.retain(|unread, node| unread.as_str() != key || !is_default(node));
+    }
+
+    /// Takes the entries that have not been asked for. Returns the key of each that is not empty, and a warning of it
+    /// with its reason if it has one.
+    pub fn rest(&mut self, reasons: &[(&str, &str)]) -> Vec<(Text, Problem)> {
         self.known.others = Some(Node::schema);
-        for (key, _) in self.unread.drain(..) {
+        let mut known: Vec<&str> = self.known.names().collect();
+        known.extend(reasons.iter().map(|(key, _)| *key));
+        let warned = |(key, _): (&Text, _)| {
             let warning = key.warning(format!("`{key}` is not honoured"));
-            self.problems.add(match reasons.iter().find(|(known, _)| *known == key.as_str()) {
+            let warning = match reasons.iter().find(|(known, _)| *known == key.as_str()) {
                 Some((_, reason)) => warning.help(*reason),
-                None => warning.suggest(key, self.known.names()),
-            });
-        }
+                None => warning.suggest(key, known.iter().copied()),
+            };
+            (key.clone(), warning)
+        };
+        self.unread.drain(..).filter(|(_, node)| !node.is_empty()).map(warned).collect()
     }
 
     fn finish(self) {

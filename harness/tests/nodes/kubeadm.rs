@@ -42,14 +42,17 @@ fn a_kind_configuration_becomes_the_cluster() {
     let project = Project::scenario(
         r#"
 kind: kind.yaml
+nodes: {control-plane2: {labels: {tier: b}}}
 steps:
-  - init:
   - {node: control-plane2, join: {control-plane: true}}
   - wait:
       run: kubectl get nodes --selector node-role.kubernetes.io/control-plane,tier=b | grep control-plane2
   - run: kubectl get service kubernetes | grep 10.80.0.1
   - run: '! kubectl --namespace kube-system get daemonset kube-proxy'
   - run: grep feature-gates=InPlacePodVerticalScaling=true /etc/kubernetes/manifests/kube-scheduler.yaml
+  - run: kubectl get nodes --selector tier=on | grep control-plane
+  - run: kubectl --namespace kube-system get configmap kubeadm-config --output yaml | grep -e '- "off"'
+  - run: grep 'serializeImagePulls. false' /var/lib/kubelet/config.yaml
   - run: grep 'maxPods. 44' /var/lib/kubelet/config.yaml
   - run: containerd config dump | grep 'max_concurrent_downloads = 7'
 "#,
@@ -61,12 +64,25 @@ kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
 featureGates: {InPlacePodVerticalScaling: true}
 networking: {serviceSubnet: 10.90.0.0/12, kubeProxyMode: none}
-kubeadmConfigPatches: ["kind: KubeletConfiguration\nmaxPods: 44"]
+kubeadmConfigPatches:
+  - "kind: KubeletConfiguration\nmaxPods: 44\nserializeImagePulls: no"
+  - "kind: ClusterConfiguration\napiServer: {certSANs: ['off']}"
 containerdConfigPatches: ["[plugins.'io.containerd.grpc.v1.cri']\nmax_concurrent_downloads = 7"]
 nodes:
-  - {role: control-plane, extraPortMappings: [{containerPort: 80}]}
-  - {role: control-plane, labels: {tier: b}}
+  - {role: control-plane, labels: {tier: on}, extraPortMappings: []}
 "#,
     );
-    assert_holds(project.run_json(&[]).exits(0).stderr, "extraPortMappings");
+    project.run_json(&[]).exits(0);
+}
+
+#[test]
+fn a_cluster_that_would_not_be_the_one_asked_for_is_skipped_before_it_boots() {
+    for (config, field) in [
+        ("nodes: [extraPortMappings: [containerPort: 80]]", "`extraPortMappings`"),
+        ("kubeadmConfigPatches: ['{kind: InitConfiguration, apiVersion: a/v1}']", "`kubeadmConfigPatches`"),
+    ] {
+        let case = Project::scenario(&format!("kind: {{{config}}}")).run_json(&[]).exits(3).case();
+        assert_eq!((&case["verdict"], &case["nodes"]), (&"skipped".into(), &serde_json::json!([])));
+        assert_holds(&case["reason"], field);
+    }
 }

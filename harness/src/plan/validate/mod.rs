@@ -12,6 +12,7 @@ mod partition;
 mod patches;
 mod steps;
 mod tools;
+mod unhonoured;
 mod value;
 mod yurtadm;
 
@@ -34,13 +35,16 @@ pub fn case(scenario: &Scenario, file: &File, cell: &Cell, role: Role, problems:
             Some(written) => Some(kind::cluster(written, problems)?),
             None => None,
         };
-        let mut cluster = kind.as_ref().map_or_else(ClusterSpec::default, |kind| kind.spec.clone());
         let networks = [("internal", Network::Internal), ("external", Network::External)];
-        cluster.network =
+        let network =
             problems.optional(&file.network, |it| value::one_of(it, "network", &networks)).unwrap_or_default();
         let nodes = nodes::nodes(file, kind.as_ref(), cell, problems);
         let tools = tools::tools(&file.tools, problems);
         let steps = steps::steps(file, kind.as_ref(), &nodes, problems);
+        let cluster = match kind {
+            Some(kind) => kind.into_spec(network, &nodes, problems),
+            None => ClusterSpec { network, ..ClusterSpec::default() },
+        };
         let expect = file.expect.as_ref().map(|expect| expect::expect(expect, &nodes, problems));
         if let (Some(written), Role::Case, false) = (&file.expect, &role, steps.is_empty()) {
             expect::check_some_step_writes(written.lines.log.as_ref(), &steps, problems);

@@ -26,10 +26,6 @@ pub fn nodes(file: &File, kind: Option<&KindCluster>, cell: &Cell, problems: &mu
     let mut nodes: Vec<_> = entries.iter().map(|(name, entry)| node(name, entry, file, problems)).collect();
     if let Some(kind) = kind {
         nodes.iter_mut().zip(kind.nodes.values()).for_each(|(node, kind)| node.kubeadm_patches = kind.patches.clone());
-        let runs_containerd = nodes.iter().any(|node| node.runtime.name.starts_with("containerd"));
-        if let Some(patch) = kind.containerd_patch.as_ref().filter(|_| !runs_containerd) {
-            problems.add(patch.warning("`containerdConfigPatches` is not honoured").help("no node runs containerd"));
-        }
     }
     nodes
 }

@@ -64,6 +64,15 @@ impl Node {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        match &self.value {
+            Value::Null => true,
+            Value::Scalar { text, .. } => text.is_empty(),
+            Value::List(items) => items.is_empty(),
+            Value::Map(entries) => entries.is_empty(),
+        }
+    }
+
     pub fn text(&self) -> Option<Text> {
         match &self.value {
             Value::Scalar { text, .. } => Some(Text { value: text.clone(), span: self.span.clone() }),

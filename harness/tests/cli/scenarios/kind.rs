@@ -72,7 +72,7 @@ fn with_no_steps_it_does_as_kind_would() {
 fn a_warning_points_into_the_configuration_s_own_file() {
     let project = Project::new();
     project.write("s/a.yaml", "image: v1.30.3\nkind: kind.yaml");
-    project.write("s/kind.yaml", "nodes:\r\n- role: control-plane\r\n  extraMounts: []\r\n");
+    project.write("s/kind.yaml", "nodes:\r\n- role: control-plane\r\n  extraMounts: [hostPath: a]\r\n");
     let ran = project.run(["check", "s"]).exits(0);
     assert!(ran.stderr.contains("`extraMounts` is not honoured") && ran.stderr.contains("s/kind.yaml:3:3"), "{ran:?}");
 }
@@ -109,4 +109,53 @@ fn steps_with_no_init_follow_the_cluster_s_own() {
 fn a_control_without_the_init_still_has_the_cluster() {
     let steps = "[{name: odd, init: {flags: [--odd]}}, run: a]\ncontrol: {without: odd}";
     assert_eq!(sequence(steps, &Selection { controls: true, ..set(&[]) }), "init join:1 join:2 run");
+}
+
+fn unhonoured(keys: &str) -> Vec<String> {
+    cases(&format!("image: v1.30.3\n{keys}"), &set(&[])).remove(0).cluster.unhonoured
+}
+
+#[test]
+fn each_field_that_would_make_another_cluster_is_named() {
+    for (keys, field) in [
+        ("kind: {nodes: [extraMounts: [{hostPath: a, containerPath: /a}]]}", "`extraMounts`"),
+        ("kind: {nodes: [{}, {role: worker, extraPortMappings: [containerPort: 80]}]}", "`extraPortMappings`"),
+        ("kind: {nodes: [{}, {}]}", "`role: control-plane`"),
+        ("kind: {nodes: [gpus: all]}", "`gpus`"),
+        ("kind: {networking: {ipFamily: ipv6}}", "`ipFamily: ipv6`"),
+        ("kind: {networking: {serviceSubnet: 'fd00::/112'}}", "`serviceSubnet`"),
+        ("kind: {networking: {apiServerAddress: 0.0.0.0}}", "`apiServerAddress`"),
+        ("kind: {networking: {apiServerPort: 6443}}", "`apiServerPort`"),
+        ("kind: {networking: {dnsSearch: [a.test]}}", "`dnsSearch`"),
+        ("kind: {networking: {dnsSearch: []}}\nnetwork: external", "`dnsSearch`"),
+        ("kind: {containerdConfigPatchesJSON6902: [a]}", "`containerdConfigPatchesJSON6902`"),
+        ("kind: {containerdConfigPatches: [a = 1]}\nruntime: docker", "`containerdConfigPatches`"),
+        ("kind: {kubeadmConfigPatches: [maxPods]}", "`kubeadmConfigPatches`"),
+        ("kind: {kubeadmConfigPatchesJSON6902: [{kind: InitConfiguration, patch: '[]', target: a}]}", "`target`"),
+        ("kind: {fromTheFuture: true}", "`fromTheFuture`"),
+    ] {
+        let named = unhonoured(keys);
+        assert!(matches!(&named[..], [only] if only.contains(field)), "{keys}: {named:?}");
+    }
+}
+
+#[test]
+fn a_field_that_changes_nothing_is_no_obstacle() {
+    let keys = "kind:
+  name: mine
+  fromTheFuture: {}
+  containerdConfigPatchesJSON6902: []
+  kubeadmConfigPatches: ['kind: MasterConfiguration']
+  networking: {ipFamily: ipv4, apiServerAddress: 127.0.0.1, apiServerPort: 0, dnsSearch: []}
+  nodes: [{extraMounts: [], extraPortMappings: }]";
+    assert_eq!(unhonoured(keys), [""; 0]);
+}
+
+#[test]
+fn an_export_that_would_lack_a_field_is_refused() {
+    let project = Project::new();
+    project.write("a.yaml", "image: v1.30.3\nkind: {networking: {ipFamily: dual}}");
+    let refusal = project.run(["export", "a.yaml"]).exits(2).stderr;
+    assert!(refusal.split_once("cannot export").unwrap().1.contains("ipFamily"), "{refusal}");
+    assert!(!project.path("a-kind").exists());
 }

@@ -2,7 +2,6 @@ image: v1.30.3
 runtime: docker
 kind:
   name: mine
-#~ warning 3: `name` is not honoured ~ names its own cluster
   featuregates: {A: true}
 #~ warning 3: `featuregates` is not honoured ~ did you mean `featureGates`?
   networking:
@@ -14,16 +13,16 @@ kind:
 #~ warning 5: `apiServerPort` is not honoured ~ no port
   containerdConfigPatches: [version = 2]
 #~ warning 29: `containerdConfigPatches` is not honoured ~ no node runs containerd
-  containerdConfigPatchesJSON6902: []
+  containerdConfigPatchesJSON6902: ["[{op: remove, path: /version}]"]
 #~ warning 3: `containerdConfigPatchesJSON6902` is not honoured ~ as TOML
   kubeadmConfigPatches:
     - |
       maxPods: 20
       kind: KubeletConfig
-#~ warning 13: unknown kind of patch `KubeletConfig`, so the patch is not honoured ~ KubeletConfiguration
+#~ warning 13: unknown kind of patch `KubeletConfig`, so the patch is passed over ~ KubeletConfiguration
   nodes:
     - role: control-plane
       extraPortMappings: [containerPort: 80]
-#~ warning 7: `extraPortMappings` is not honoured ~ no port
+#~ warning 7: `extraPortMappings` is not honoured, so the case is skipped ~ no port
     - role: control-plane
-#~ warning 7: load balancer ~ the first control plane
+#~ warning 7: load balancer ~ to do without one

@@ -1,4 +1,7 @@
-//! The kubeadm configuration that suits a release and a container, and users' patches to it.
+//! The kubeadm configuration that suits a release and a container.
+
+mod dry_run;
+mod patch;
 
 use std::net::Ipv4Addr;
 
@@ -6,7 +9,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::ControlPlane;
-use crate::plan::{CgroupDriver, Change, ClusterSpec, Patch};
+use crate::plan::{CgroupDriver, ClusterSpec};
 use crate::scenario::yaml;
 use crate::version::Version;
 
@@ -161,24 +164,6 @@ impl Config {
         json_patch::merge(place, &rest.iter().rev().fold(value, |inner, key| json!({*key: inner})));
     }
 
-    /// Applies a patch to the document that it is for, if there is one. Says why where it should have, and did not.
-    pub fn patch(&mut self, patch: &Patch) -> Result<(), String> {
-        let Some(document) = self.0.iter_mut().find(|document| document["kind"] == patch.kind) else { return Ok(()) };
-        let refusal = |why: String| format!("a patch to {} was not applied: {why}", patch.kind);
-        match (&patch.api_version, &patch.change) {
-            (Some(wanted), _) if document["apiVersion"] != *wanted => {
-                Err(refusal(format!("it is for {wanted}, and this release takes {}", document["apiVersion"])))
-            }
-            (_, Change::Merge(change)) => {
-                json_patch::merge(document, change);
-                Ok(())
-            }
-            (_, Change::Json6902(change)) => {
-                json_patch::patch(document, change).map_err(|why| refusal(why.to_string()))
-            }
-        }
-    }
-
     pub fn to_yaml(&self) -> String {
         self.0.iter().map(yaml::from_json).collect::<Vec<_>>().join("---\n")
     }
@@ -213,14 +198,9 @@ pub mod tests {
     }
 
     #[test]
-    fn a_patch_for_another_api_version_is_named_and_not_applied() {
+    fn text_stays_text_for_kubeadm() {
         let mut config = init_config(30);
-        let change = Change::Merge(json!({"clusterName": "mine"}));
-        let patch = Patch { kind: CLUSTER.to_owned(), api_version: Some("kubeadm.k8s.io/v1beta2".to_owned()), change };
-        assert!(config.patch(&patch).unwrap_err().contains("it is for kubeadm.k8s.io/v1beta2"));
-        assert!(config.get(CLUSTER, "/clusterName").is_null());
-
-        config.patch(&Patch { api_version: None, ..patch }).unwrap();
-        assert_eq!(config.get(CLUSTER, "/clusterName"), "mine");
+        config.set(CLUSTER, "/apiServer/extraArgs", json!({"y": "off"}));
+        assert!(config.to_yaml().contains("  extraArgs:\n    \"y\": \"off\"\n"), "{}", config.to_yaml());
     }
 }

@@ -1,0 +1,102 @@
+//! Trying a case's patches before anything boots, since one that is left out makes another cluster.
+
+use std::net::Ipv4Addr;
+
+use super::{Config, ControlPlane, JOIN, Target};
+use crate::cluster::flags::Flags;
+use crate::image::default_cgroup_driver;
+use crate::plan::{Action, Case, ClusterSpec, Joiner, Patch};
+use crate::version::Version;
+
+impl Case {
+    /// Says why a patch would not reach a node that runs this release.
+    pub(in crate::cluster) fn check_patches(&self, node: usize, kubernetes: Version) -> Result<(), String> {
+        let spec = &self.nodes[node];
+        // Which fields a configuration has does not depend on the values that only a booted node knows.
+        let target = Target {
+            name: &spec.name,
+            address: Ipv4Addr::UNSPECIFIED,
+            kubernetes,
+            cri_socket: String::new(),
+            labels: &spec.labels,
+            cgroup_driver: spec.cgroup_driver.unwrap_or(default_cgroup_driver(kubernetes)),
+            alone: self.nodes.len() == 1,
+            etcd_tag: None,
+        };
+        let [endpoint, token, ca_hash] = Default::default();
+        let joined = ControlPlane { node: 0, endpoint, token, ca_hash, pods: ClusterSpec::USUAL_PODS };
+        let of_kind = || self.cluster.kubeadm_patches.iter().chain(&spec.kubeadm_patches);
+
+        for step in self.steps.iter().filter(|step| step.node == node) {
+            let (mut config, bootstrap) = match &step.action {
+                Action::Init(bootstrap) => (Config::for_init(&target, &self.cluster), bootstrap),
+                Action::Join { with: Joiner::Yurtadm, .. } if of_kind().any(|patch| patch.kind == JOIN) => {
+                    let field = "`kubeadmConfigPatches`";
+                    return Err(format!("a patch to {JOIN} in {field} cannot be applied: yurtadm joins {}", spec.name));
+                }
+                Action::Join { with, bootstrap } if *with != Joiner::Yurtadm => {
+                    let is_control_plane = *with == Joiner::KubeadmControlPlane
+                        || Flags::read(&bootstrap.flags).lists("control-plane", "true");
+                    (Config::for_join(&target, &joined, is_control_plane.then_some("")), bootstrap)
+                }
+                _ => continue,
+            };
+            config.try_patches(&of_kind().chain(&bootstrap.patches).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+}
+
+impl Config {
+    fn try_patches(&mut self, patches: &[&Patch]) -> Result<(), String> {
+        for patch in patches {
+            // A configuration for several releases has its patch once for each API version.
+            let is_its_variant =
+                |other: &&Patch| other.kind == patch.kind && other.api_version.is_some() && self.has_version_of(other);
+            if self.has_version_of(patch) || !patches.iter().any(is_its_variant) {
+                self.patch(patch)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::{self, Selection};
+    use crate::scenario::Scenario;
+
+    fn checked(keys: &str, node: usize) -> Result<(), String> {
+        let scenario = Scenario::parse("a.yaml".as_ref(), &format!("image: v1.30.3\n{keys}")).unwrap();
+        plan::plan(&[scenario], &Selection::default()).unwrap().cases[0].check_patches(node, Version::new(1, 30, 3))
+    }
+
+    #[test]
+    fn a_patch_for_another_version_needs_a_variant_for_this_one() {
+        let patch = |version| format!("{{kind: ClusterConfiguration, apiVersion: kubeadm.k8s.io/{version}, a: b}}");
+        let (old, new) = (patch("v1beta2"), patch("v1beta3"));
+        let refusal = checked(&format!("kind: {{kubeadmConfigPatches: ['{old}']}}"), 0).unwrap_err();
+        assert!(refusal.contains("`kubeadmConfigPatches`") && refusal.contains("v1beta2"), "{refusal}");
+        assert!(checked(&format!("steps: [init: {{patches: [{old}]}}]"), 0).unwrap_err().contains("`patches`"));
+        assert_eq!(checked(&format!("kind: {{kubeadmConfigPatches: ['{old}', '{new}']}}"), 0), Ok(()));
+    }
+
+    #[test]
+    fn a_json_patch_must_find_its_place_on_the_node_that_it_is_for() {
+        let keys = |path| {
+            let patch = format!("{{kind: JoinConfiguration, patch: '[{{op: replace, path: {path}, value: a}}]'}}");
+            format!("kind: {{nodes: [{{}}, role: worker], kubeadmConfigPatchesJSON6902: [{patch}]}}")
+        };
+        assert_eq!(checked(&keys("/nodeRegistration/name"), 1), Ok(()));
+        assert_eq!(checked(&keys("/absent"), 0), Ok(()));
+        assert!(checked(&keys("/absent"), 1).unwrap_err().contains("`kubeadmConfigPatchesJSON6902`"));
+    }
+
+    #[test]
+    fn yurtadm_reads_no_patch() {
+        let keys = "kind: {nodes: [{}, role: worker], kubeadmConfigPatches: ['{kind: JoinConfiguration, a: b}']}
+tools: {yurtadm: v1.7.0}\nsteps: [{node: worker, join: {with: yurtadm}}]";
+        assert!(checked(keys, 1).unwrap_err().contains("yurtadm joins worker"));
+    }
+}
