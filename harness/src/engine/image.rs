@@ -12,6 +12,9 @@ use super::ownership::{OURS, OWNER, with_label};
 use super::{Container, Doing, Engine, Error, Result, archive, credentials, reference};
 use crate::progress;
 
+/// An image's comment, before the id of its container. Unlike a label, it does not pass to what is built on the image.
+const COMMITTED_FROM: &str = "kuberepro committed ";
+
 #[derive(Clone, Debug)]
 pub struct ImageInfo {
     pub reference: String,
@@ -120,6 +123,27 @@ impl Engine {
         Ok(described.collect())
     }
 
+    /// The ids of the images that we committed, that have no name, and whose build is over.
+    pub(super) async fn abandoned_images(&self) -> Result<Vec<String>> {
+        let mut filters = with_label(OURS).unwrap_or_default();
+        filters.insert("dangling".to_owned(), vec!["true".to_owned()]);
+        let options = ListImagesOptions { filters: Some(filters), ..Default::default() };
+        let mut abandoned = Vec::new();
+        for listed in self.docker.list_images(Some(options)).await.doing("list images")? {
+            let inspect = async || self.docker.inspect_image(&listed.id).await.if_found("inspect an image");
+            let comment = inspect().await?.and_then(|image| image.comment).unwrap_or_default();
+            let Some(builder) = comment.strip_prefix(COMMITTED_FROM) else { continue };
+            // A build keeps its container until the image is named, so the names are read after that has gone.
+            if self.docker.inspect_container(builder, None).await.if_found("inspect a container")?.is_none()
+                && let Some(image) = inspect().await?
+                && image.repo_tags.iter().chain(&image.repo_digests).all(Vec::is_empty)
+            {
+                abandoned.push(listed.id);
+            }
+        }
+        Ok(abandoned)
+    }
+
     /// The tags of a repository that the engine holds.
     pub async fn tags_of(&self, repository: &str) -> Result<Vec<String>> {
         let filters = Some(HashMap::from([("reference".to_owned(), vec![repository.to_owned()])]));
@@ -140,6 +164,7 @@ impl Container {
         let (repository, tag) = reference::split(name);
         let options = CommitContainerOptions {
             container: Some(self.id.clone()),
+            comment: Some(format!("{COMMITTED_FROM}{}", self.id)),
             repo: Some(repository.to_owned()),
             tag: Some(tag.to_owned()),
             ..Default::default()

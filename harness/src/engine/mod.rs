@@ -63,14 +63,9 @@ impl Engine {
     pub async fn connect() -> Result<Self> {
         let endpoint = Endpoint::find()?;
         let docker = endpoint.connect().await?;
+        let owner = Arc::new(Owner::new(&endpoint.host)?);
         let host = Host::ask(&docker, endpoint.host).await?;
-        Ok(Self {
-            docker,
-            host: Arc::new(host),
-            owner: Arc::new(Owner::new()?),
-            making: Arc::default(),
-            has_hung: Arc::default(),
-        })
+        Ok(Self { docker, host: Arc::new(host), owner, making: Arc::default(), has_hung: Arc::default() })
     }
 
     pub fn host(&self) -> &Host {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 
 use bollard::query_parameters::ListContainersOptions;
 use tempfile::NamedTempFile;
@@ -14,6 +15,7 @@ pub(super) const OURS: &str = "kuberepro";
 /// `<host name> <lock file>`. Empty on images, so that a container which someone else makes from one has no owner.
 pub(super) const OWNER: &str = "kuberepro.owner";
 pub(super) const NODE: &str = "kuberepro.node";
+const LOCK_PREFIX: &str = "kuberepro-run-";
 const GROUP: &str = "kuberepro.group";
 const KEPT: &str = "kuberepro.kept";
 
@@ -23,14 +25,31 @@ type Labels = HashMap<String, String>;
 pub(super) struct Owner {
     label: String,
     _lock: NamedTempFile,
+    engine: String,
 }
 
 impl Owner {
-    pub fn new() -> Result<Self> {
-        let lock = NamedTempFile::with_prefix("kuberepro-run-")
+    /// The file names the `engine`, but only once it is locked.
+    pub fn new(engine: &str) -> Result<Self> {
+        let lock = NamedTempFile::with_prefix(LOCK_PREFIX)
             .and_then(|file| file.as_file().lock().map(|()| file))
+            .and_then(|mut file| file.write_all(engine.as_bytes()).map(|()| file))
             .map_err(|error| io_failure("be used without a lock in the temporary folder", &error))?;
-        Ok(Self { label: format!("{} {}", host_name(), lock.path().display()), _lock: lock })
+        Ok(Self { label: format!("{} {}", host_name(), lock.path().display()), _lock: lock, engine: engine.to_owned() })
+    }
+
+    /// The lock files of killed runs on the same engine. Another engine's next run still needs its own.
+    pub fn locks_of_killed_runs(&self) -> Vec<PathBuf> {
+        let entries = std::env::temp_dir().read_dir().into_iter().flatten().flatten();
+        let locks = entries.filter(|entry| {
+            entry.file_name().to_string_lossy().starts_with(LOCK_PREFIX)
+                && entry.file_type().is_ok_and(|it| it.is_file())
+        });
+        let is_left = |lock: &PathBuf| {
+            std::fs::read(lock).is_ok_and(|engine| engine == self.engine.as_bytes())
+                && File::open(lock).is_ok_and(|file| file.try_lock_shared().is_ok())
+        };
+        locks.map(|entry| entry.path()).filter(is_left).collect()
     }
 }
 
@@ -135,13 +154,21 @@ mod tests {
 
     #[test]
     fn an_owner_is_dead_only_once_it_has_let_go() {
-        let owner = Owner::new().unwrap();
+        let owner = Owner::new("an engine").unwrap();
         let label = owner.label.clone();
         assert_eq!(fate(&label), Fate::Alive);
         owner._lock.as_file().unlock().unwrap();
         assert_eq!(fate(&label), Fate::Killed);
         drop(owner);
         assert_eq!(fate(&label), Fate::Vanished);
+    }
+
+    #[test]
+    fn only_the_locks_of_killed_runs_on_the_same_engine_are_left_over() {
+        let engine = format!("engine {}", fastrand::u64(..));
+        let [living, killed, elsewhere] = [&engine, &engine, "another"].map(|engine| Owner::new(engine).unwrap());
+        [&killed, &elsewhere].iter().for_each(|owner| owner._lock.as_file().unlock().unwrap());
+        assert_eq!(living.locks_of_killed_runs(), [killed._lock.path()]);
     }
 
     #[test]

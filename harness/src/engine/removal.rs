@@ -12,6 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::ownership::{NODE, OURS, with_label};
 use super::{Command, Container, Doing, Engine, Result, Sweep};
+use crate::cache::scratch;
 
 /// runc freezes a pod for a moment as it starts it, and on cgroup v1 a frozen process cannot be killed. A node that was
 /// killed just then could never be removed. So all in the node is stopped first, and then thawed.
@@ -26,6 +27,8 @@ pub struct Swept {
     pub containers: usize,
     pub networks: usize,
     pub volumes: usize,
+    pub images: usize,
+    pub folders: usize,
 }
 
 /// Another process may be removing the same object, which the engine refuses until that is done.
@@ -42,9 +45,29 @@ async fn patiently<Removal: Future<Output = Removed>>(remove: impl Fn() -> Remov
 }
 
 impl Engine {
-    /// Removes containers, then their networks and volumes, by id. One failure does not spare the rest.
+    /// Removes containers, then their networks, volumes and untagged images, by id. One failure does not spare the rest.
     pub async fn sweep(&self, sweep: Sweep<'_>) -> Result<Swept> {
-        self.while_it_answers(self.remove_all(sweep)).await?
+        let is_for_others = matches!(sweep, Sweep::KilledRuns | Sweep::DeadRuns { .. });
+        // Listed first and removed last: without its lock, what a run left is no longer known to be a killed one's.
+        let (locks, folders) = if is_for_others {
+            (self.owner.locks_of_killed_runs(), scratch::remove_abandoned())
+        } else {
+            (Vec::new(), 0)
+        };
+        let swept = self.while_it_answers(self.remove_all(sweep)).await??;
+        locks.iter().for_each(|lock| _ = std::fs::remove_file(lock));
+        // At the end of a run too, since the engine goes on committing after its client has died.
+        let images = match sweep {
+            Sweep::Group(_) => 0,
+            _ => self.while_it_answers(self.remove_abandoned_images()).await??,
+        };
+        Ok(Swept { images, folders, ..swept })
+    }
+
+    async fn remove_abandoned_images(&self) -> Result<usize> {
+        let abandoned = self.abandoned_images().await?;
+        // One that a container uses is refused, and waits for a later sweep.
+        Ok(join_all(abandoned.iter().map(|id| self.remove_image(id))).await.into_iter().flatten().count())
     }
 
     async fn remove_all(&self, sweep: Sweep<'_>) -> Result<Swept> {
@@ -67,7 +90,12 @@ impl Engine {
         let volumes =
             join_all(names.map(|name| patiently(|| docker.remove_volume(name, None::<RemoveVolumeOptions>)))).await;
 
-        let swept = Swept { containers: containers.len(), networks: networks.len(), volumes: volumes.len() };
+        let swept = Swept {
+            containers: containers.len(),
+            networks: networks.len(),
+            volumes: volumes.len(),
+            ..Swept::default()
+        };
         for removal in containers.into_iter().chain(networks).chain(volumes) {
             removal.if_found("remove what a run made")?;
         }

@@ -3,6 +3,7 @@
 use super::builder::Layer;
 use super::conda::Catalogue;
 use super::{Fetch, base, built_once, default_cgroup_driver, files};
+use crate::cache::scratch::Scratch;
 use crate::engine::{Archive, Engine, ImageInfo, ImageSettings, Purpose};
 use crate::obstacle::Obstacle;
 use crate::plan::CgroupDriver;
@@ -32,7 +33,7 @@ pub async fn obtain(engine: &Engine, version: Version, fetch: Fetch) -> Result<I
     let build = async {
         // First, so that a release that does not exist is refused before minutes go into the base.
         let packages = Catalogue::load(engine.host().arch).await?.packages_of(version)?;
-        let unpacked = tempfile::tempdir().map_err(Obstacle::broke("make a temporary folder"))?;
+        let unpacked = Scratch::new().map_err(Obstacle::broke("make a temporary folder"))?;
         let unpacking = futures_util::future::try_join_all(packages.iter().map(|it| it.unpack(unpacked.path())));
         let (base, unpacking) = tokio::join!(base::obtain(engine, fetch), unpacking);
         let (base, _) = (base?, unpacking?);

@@ -1,5 +1,6 @@
 //! The Debian layer that all assembled images share.
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::process::Stdio;
 
@@ -7,6 +8,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::builder::Layer;
 use super::{Fetch, built_once, files};
+use crate::cache::scratch::Scratch;
 use crate::engine::{Archive, Engine, ImageSettings, Purpose};
 use crate::obstacle::Obstacle;
 use crate::{cache, progress};
@@ -53,11 +55,12 @@ async fn bare_debian(engine: &Engine, fetch: Fetch) -> Result<String, Obstacle> 
 }
 
 async fn bootstrap(engine: &Engine, reference: &str) -> Result<(), Obstacle> {
-    let root = tempfile::NamedTempFile::new().map_err(Obstacle::broke("make a temporary file"))?;
-    let open = || root.reopen().map_err(Obstacle::broke("open a temporary file"));
+    let scratch = Scratch::new().map_err(Obstacle::broke("make a temporary folder"))?;
+    let root = scratch.path().join("root.tar");
+    let written = File::create(&root).map_err(Obstacle::broke("make a temporary file"))?;
     let mut command = tokio::process::Command::new("mmdebstrap");
     command.args(["--variant=apt", &format!("--architectures={}", engine.host().arch), "bookworm", "-"]);
-    let running = match command.process_group(0).stdin(Stdio::null()).stdout(open()?).stderr(Stdio::piped()).spawn() {
+    let running = match command.process_group(0).stdin(Stdio::null()).stdout(written).stderr(Stdio::piped()).spawn() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return Err(Obstacle::Unavailable("mmdebstrap is not installed".to_owned()));
         }
@@ -72,7 +75,7 @@ async fn bootstrap(engine: &Engine, reference: &str) -> Result<(), Obstacle> {
         let error = said.lines().find(|line| line.starts_with("E: ")).or(said.lines().last());
         return Err(Obstacle::Unavailable(format!("mmdebstrap failed ({})", error.unwrap_or("in silence"))));
     }
-    Ok(engine.import(reference, open()?).await?)
+    Ok(engine.import(reference, File::open(root).map_err(Obstacle::broke("open a temporary file"))?).await?)
 }
 
 /// Terminated if it is dropped, upon which mmdebstrap removes its own files.

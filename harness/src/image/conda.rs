@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 
 use crate::arch::Arch;
+use crate::cache::scratch::Scratch;
 use crate::obstacle::{Obstacle, root_cause};
 use crate::version::Version;
 use crate::{atomic, cache, download, progress};
@@ -128,9 +129,10 @@ impl Package {
 
     async fn download(&self, sha256: &str, archive: &Path) -> Result<(), Obstacle> {
         let saving = || Obstacle::broke::<io::Error>(format!("save {}", archive.display()));
-        let partial = tempfile::NamedTempFile::new_in(folder()).map_err(saving())?;
-        download::file(self.0.url.as_str(), sha256, &partial).await?;
-        partial.persist(archive).map(drop).map_err(|failure| saving()(failure.error))
+        let scratch = Scratch::inside(&folder()).map_err(saving())?;
+        let partial = scratch.path().join("package");
+        download::file(self.0.url.as_str(), sha256, File::create(&partial).map_err(saving())?).await?;
+        std::fs::rename(partial, archive).map_err(saving())
     }
 }
 

@@ -10,6 +10,7 @@ use flate2::read::GzDecoder;
 use super::catalogue::{Asset, Contents};
 use super::{Fault, executable};
 use crate::arch::Arch;
+use crate::cache::scratch::Scratch;
 use crate::download;
 
 pub struct Download {
@@ -22,7 +23,7 @@ impl Download {
     /// Leaves `tool` in `folder`, along with any other tools that came in the same file.
     pub async fn into_folder(self, tool: &str, folder: &Path) -> Result<(), Fault> {
         let published = self.published_checksum().await?;
-        let staging = tempfile::tempdir_in(folder).map_err(Fault::io(folder))?;
+        let staging = Scratch::inside(folder).map_err(Fault::io(folder))?;
         let saved = staging.path().join(self.asset.file_name());
         download::file(&self.url(&self.asset.path), &published, File::create(&saved).map_err(Fault::io(&saved))?)
             .await?;

@@ -20,8 +20,12 @@ impl Args {
     pub async fn run(self) -> Result<Exit, Error> {
         let engine = connect().await?;
         let swept = engine.sweep(Sweep::DeadRuns { kept_too: self.kept }).await.map_err(Error::broke)?;
-        let Swept { containers, networks, volumes } = swept;
-        writeln!(io::stdout(), "Removed: containers {containers}, networks {networks}, stray volumes {volumes}")?;
+        let Swept { containers, networks, volumes, images, folders } = swept;
+        writeln!(
+            io::stdout(),
+            "Removed: containers {containers}, networks {networks}, stray volumes {volumes}, untagged images {images}, \
+             temporary folders {folders}"
+        )?;
         if self.cache {
             let images = remove_images(&engine).await?;
             let folder = cache::root();

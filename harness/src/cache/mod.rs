@@ -1,5 +1,7 @@
 //! The folder where downloads are kept between runs.
 
+pub mod scratch;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
