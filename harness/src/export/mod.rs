@@ -4,7 +4,9 @@
 //! kubeadm, and the remaining steps in the script.
 
 mod config;
+mod perl;
 mod script;
+mod search;
 mod shell;
 
 use crate::plan::{Action, Bootstrap, Case, Joiner, Step};

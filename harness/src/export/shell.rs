@@ -11,7 +11,7 @@ use crate::cluster::kubeadm::TOKEN;
 use crate::cluster::{openyurt, partition, signalling};
 use crate::engine::Command;
 use crate::image::files;
-use crate::plan::{Action, Bootstrap, Condition, Joiner, NodeFile, Pattern, Step, ToolSource, YurtNeed};
+use crate::plan::{Action, Bootstrap, Condition, Joiner, NodeFile, Step, ToolSource, YurtNeed};
 
 /// What kubeadm's preflight cannot pass in a container. Early yurtadm releases know the names only in lower case.
 pub const UNPASSABLE: &str = "--ignore-preflight-errors=systemverification,swap,fileexisting-crictl,\
@@ -39,12 +39,6 @@ pub(super) fn of(layout: &Layout, step: &Step) -> (usize, String) {
         Action::Join { with, bootstrap } => (step.node, join(layout, *with, bootstrap)),
         Action::Wait(Condition::Ready(_)) => (layout.first, retried("kubectl wait --for=condition=Ready nodes --all")),
         Action::Wait(Condition::Succeeds(script)) => (step.node, retried(script.trim_end())),
-        Action::Wait(Condition::Logged(lines)) => {
-            let node = layout.case.nodes.iter().position(|node| Some(&node.name) == lines.node.as_ref());
-            let logs = "{ journalctl; cat /var/log/pods/*/*/*.log; } 2>/dev/null";
-            let waits = lines.patterns.iter().map(|it| format!("until {logs} | {}; do sleep 1; done", grep(it)));
-            (node.unwrap_or(step.node), waits.collect::<Vec<_>>().join("\n"))
-        }
         Action::Signal { process, signal } => (step.node, signalling(process, signal).to_string()),
         Action::Openyurt(needs) => (layout.first, provided(needs)),
         Action::Reset(flags) => (step.node, Command::new(["kubeadm", "reset", "--force"]).args(flags).to_string()),
@@ -52,17 +46,10 @@ pub(super) fn of(layout: &Layout, step: &Step) -> (usize, String) {
             (step.node, partition::script(cut, |node| format!("{CLUSTER}-{}", layout.nodes[node].kind_name)))
         }
         Action::Heal => (step.node, partition::HEAL.to_owned()),
-        Action::Init(_) | Action::Upgrade { .. } => unreachable!("no layout has such a step in its script"),
+        Action::Init(_) | Action::Upgrade { .. } | Action::Wait(Condition::Logged(_)) => {
+            unreachable!("no layout runs such a step in a node")
+        }
     }
-}
-
-/// A filter that prints the first line to show the pattern. Like a run, it looks past the escapes of quotes.
-pub fn grep(pattern: &Pattern) -> String {
-    let (mode, text) = match pattern {
-        Pattern::Contains(text) => ("-F", text.clone()),
-        Pattern::Matches(regex) => ("-E", regex.as_str().replace(r"\d", "[0-9]")),
-    };
-    format!(r"sed 'p; s/\\//g' | grep -a -m 1 {mode} -e {}", quoted(&text))
 }
 
 /// `command`, with `text` on its standard input.

@@ -3,6 +3,7 @@
 mod candidates;
 mod controls;
 mod export;
+mod export_search;
 mod files;
 mod goldens;
 mod kind;
