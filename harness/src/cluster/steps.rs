@@ -29,7 +29,7 @@ impl Cluster<'_> {
         match action {
             Action::Run(script) => run(node, script, transcript).await,
             Action::Files(files) => write_files(node, files, transcript).await,
-            Action::Apply(manifests) => apply(self.admin(index), manifests, transcript).await,
+            Action::Apply(manifests) => apply(self.admin(index), &manifests.to_string(), transcript).await,
             Action::Init(bootstrap) => self.init(index, bootstrap, transcript).await,
             Action::Join { with: Joiner::Yurtadm, bootstrap } => self.join_yurt(index, bootstrap, transcript).await,
             Action::Join { with, bootstrap } => self.join(index, *with, bootstrap, transcript).await,

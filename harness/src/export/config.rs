@@ -7,7 +7,7 @@ use crate::bisect::candidates::version_of;
 use crate::cluster::flags::paired;
 use crate::cluster::kubeadm::flags_as_patches;
 use crate::image::default_cgroup_driver;
-use crate::plan::{CgroupDriver, Change, ClusterSpec, Image, NodeSpec, Patch};
+use crate::plan::{Action, CgroupDriver, Change, ClusterSpec, Image, NodeSpec, Patch};
 use crate::scenario::yaml::from_json as yaml;
 use crate::triage::one_line;
 
@@ -53,7 +53,7 @@ fn node(layout: &Layout, index: usize) -> Value {
     let (spec, node) = (&layout.case.nodes[index], &layout.nodes[index]);
     let mut own = Vec::new();
     let mut registration = Map::new();
-    if layout.later.iter().any(|step| format!("{:?}", step.action).contains(&spec.name)) {
+    if layout.later.iter().any(|step| mentions(&step.action, &spec.name)) {
         registration.insert("name".to_owned(), spec.name.clone().into());
     }
     let step_patches = node.bootstrap.iter().flat_map(|(bootstrap, _)| &bootstrap.patches);
@@ -85,6 +85,14 @@ fn node(layout: &Layout, index: usize) -> Value {
         "kubeadmConfigPatches": own.iter().map(yaml).collect::<Vec<_>>(),
         "kubeadmConfigPatchesJSON6902": json_patches,
     }))
+}
+
+fn mentions(action: &Action, name: &str) -> bool {
+    match action {
+        Action::Apply(manifests) => manifests.to_string().contains(name),
+        Action::Files(files) => files.iter().any(|file| String::from_utf8_lossy(&file.contents).contains(name)),
+        other => format!("{other:?}").contains(name),
+    }
 }
 
 /// kind has one containerd configuration for all nodes.

@@ -35,7 +35,7 @@ pub(super) fn of(layout: &Layout, step: &Step) -> (usize, String) {
     match &step.action {
         Action::Run(script) => (step.node, script.trim_end().to_owned()),
         Action::Files(files) => (step.node, files.iter().map(written).collect::<Vec<_>>().join("\n")),
-        Action::Apply(manifests) => (layout.first, applied(manifests)),
+        Action::Apply(manifests) => (layout.first, applied(&manifests.to_string())),
         Action::Join { with, bootstrap } => (step.node, join(layout, *with, bootstrap)),
         Action::Wait(Condition::Ready(_)) => (layout.first, retried("kubectl wait --for=condition=Ready nodes --all")),
         Action::Wait(Condition::Succeeds(script)) => (step.node, retried(script.trim_end())),
@@ -64,7 +64,7 @@ fn written(NodeFile { path, contents, mode }: &NodeFile) -> String {
     let write = match str::from_utf8(contents) {
         Ok(text) if text.ends_with('\n') && !text.contains('\0') => fed(&format!("cat >{path}"), text),
         Ok(text) if !text.contains('\0') => format!("printf %s {} >{path}", quoted(text)),
-        _ => fed(&format!("base64 -d >{path}"), &BASE64_STANDARD.encode(contents)),
+        _ => fed(&format!("base64 -d >{path}"), &BASE64_STANDARD.encode(contents.as_slice())),
     };
     format!("mkdir -p \"$(dirname {path})\"\n{write}\nchmod {mode:o} {path}")
 }

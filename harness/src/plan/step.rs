@@ -1,9 +1,11 @@
 //! What a case does to its nodes, in order.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::time::Duration;
 
 use super::{Image, Lines};
+use crate::scenario::Shared;
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -19,8 +21,7 @@ pub enum Action {
     /// A shell script, run as root.
     Run(String),
     Files(Vec<NodeFile>),
-    /// Manifests for `kubectl apply`.
-    Apply(String),
+    Apply(Manifests),
     Init(Bootstrap),
     Join {
         with: Joiner,
@@ -72,8 +73,19 @@ impl Action {
 pub struct NodeFile {
     /// Absolute.
     pub path: String,
-    pub contents: Vec<u8>,
+    pub contents: Shared<Vec<u8>>,
     pub mode: u32,
+}
+
+/// For `kubectl apply`.
+#[derive(Clone, Debug)]
+pub struct Manifests(pub Vec<Shared<String>>);
+
+/// As one YAML stream. With a leading `---`, kubectl does not take one that starts with JSON to be JSON throughout.
+impl fmt::Display for Manifests {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|text| writeln!(f, "---\n{}", text.strip_suffix('\n').unwrap_or(text)))
+    }
 }
 
 /// What a node stops taking from others.

@@ -5,18 +5,22 @@ pub(crate) mod format;
 mod problem;
 pub(crate) mod read;
 mod schema;
+mod shared;
 mod source;
 mod template;
 pub(crate) mod yaml;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use discover::is_yaml;
 pub use problem::{Error, Problem};
 pub(crate) use problem::{Problems, likely};
 use read::Read;
 pub use schema::schema;
+pub(crate) use shared::Files;
+pub use shared::Shared;
 pub use source::{Source, Span, Text};
 pub(crate) use template::Variables;
 use yaml::{Node, Value};
@@ -30,6 +34,8 @@ pub struct Scenario {
     pub(crate) written: format::File,
     /// Less the sections that define variables.
     tree: Node,
+    /// What `from` names, shared with the scenarios that were loaded with this one.
+    pub(crate) files: Arc<Files>,
 }
 
 /// Reads the scenario files that `paths` name, and those in the folders that they name.
@@ -47,10 +53,11 @@ pub(crate) fn load_well_formed(paths: &[PathBuf], problems: &mut Problems) -> Ve
         let none = Problem::unplaced(format!("found no scenario in {}", places.join(", ")));
         problems.add(none.help("a scenario is a .yaml or .yml file; `kuberepro new` writes one"));
     }
+    let files = Arc::default();
     let load = |candidate: discover::Candidate| {
         problems.unless_mistaken(|problems| {
             problems.extend(candidate.problems);
-            Scenario::read(candidate.path, candidate.tree?, problems)
+            Scenario::read(candidate.path, candidate.tree?, Arc::clone(&files), problems)
         })
     };
     candidates.into_iter().filter_map(load).collect()
@@ -64,7 +71,7 @@ pub(crate) fn folder_name(scenario: &Path) -> &OsStr {
 }
 
 impl Scenario {
-    fn read(path: PathBuf, mut tree: Node, problems: &mut Problems) -> Option<Self> {
+    fn read(path: PathBuf, mut tree: Node, files: Arc<Files>, problems: &mut Problems) -> Option<Self> {
         if discover::is_kubernetes_object(&tree) {
             let mistake = tree.span.mistake("this is a Kubernetes object or a kind configuration, not a scenario");
             problems.add(mistake.help("name it in a scenario, with `kind: FILE` or `apply: {from: FILE}`"));
@@ -76,14 +83,14 @@ impl Scenario {
         if let Value::Map(entries) = &mut tree.value {
             entries.retain(|key, _| !matches!(key.as_str(), "matrix" | "vars"));
         }
-        Some(Self { path, written, tree })
+        Some(Self { path, written, tree, files })
     }
 
     /// Reads `text` as if it were the file at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let (source, mut problems) = (Source::new(path, text), Problems::default());
         let tree = yaml::documents(&source, &mut problems).and_then(|all| problems.keep(yaml::only(all, &source)));
-        let scenario = tree.and_then(|tree| Self::read(path.to_owned(), tree, &mut problems));
+        let scenario = tree.and_then(|tree| Self::read(path.to_owned(), tree, Arc::default(), &mut problems));
         problems.finish().map(|_| scenario.expect("a scenario is refused only for a mistake"))
     }
 

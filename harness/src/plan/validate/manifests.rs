@@ -3,16 +3,16 @@
 use indexmap::IndexMap;
 
 use super::value;
-use crate::plan::NodeFile;
+use crate::plan::{Manifests, NodeFile};
 use crate::scenario::format::{Contents, FileEntry, Manifest};
 use crate::scenario::yaml::{self, Node};
-use crate::scenario::{Problem, Problems, Text};
+use crate::scenario::{Files, Problem, Problems, Shared, Text};
 
-pub fn files(written: &IndexMap<Text, FileEntry>, problems: &mut Problems) -> Vec<NodeFile> {
+pub fn files(written: &IndexMap<Text, FileEntry>, read: &Files, problems: &mut Problems) -> Vec<NodeFile> {
     let file = |(path, entry): (&Text, &FileEntry)| {
         let path = problems.keep(node_path(path));
         let mode = problems.optional(&entry.mode, value::file_mode).unwrap_or(0o644);
-        let contents = problems.keep(contents(&entry.contents))?;
+        let contents = problems.keep(contents(&entry.contents, read))?;
         Some(NodeFile { path: path?, contents, mode })
     };
     written.iter().filter_map(file).collect()
@@ -29,27 +29,27 @@ fn node_path(path: &Text) -> Result<String, Problem> {
     Ok(path.to_string())
 }
 
-fn contents(written: &Contents) -> Result<Vec<u8>, Problem> {
+fn contents(written: &Contents, read: &Files) -> Result<Shared<Vec<u8>>, Problem> {
     match written {
-        Contents::Text(text) => Ok(text.as_bytes().to_vec()),
-        Contents::From(path) => std::fs::read(value::existing_file(path)?)
-            .map_err(|error| path.mistake(format!("cannot read {}: {error}", path.path().display()))),
+        Contents::Text(text) => Ok(text.as_bytes().to_vec().into()),
+        Contents::From(path) => read.bytes.get_or_read(&path.path(), || {
+            std::fs::read(value::existing_file(path)?)
+                .map_err(|error| path.mistake(format!("cannot read {}: {error}", path.path().display())))
+        }),
     }
 }
 
-/// The manifests as one YAML stream. What they say is for the API server to judge: its refusal may be the point.
-pub fn stream(written: &[Manifest], problems: &mut Problems) -> String {
+/// What they say is for the API server to judge: its refusal may be the point.
+pub fn manifests(written: &[Manifest], read: &Files, problems: &mut Problems) -> Manifests {
     let document = |manifest: &Manifest| match manifest {
         Manifest::Text(text) if !text.contains(':') => {
             Err(text.mistake("this is not a manifest").help(format!("to apply a file, write `{{from: {text}}}`")))
         }
-        Manifest::Text(text) => Ok(text.to_string()),
-        Manifest::From(path) => value::source(path).map(|source| source.text.clone()),
-        Manifest::Object(object) => inline(object),
+        Manifest::Text(text) => Ok(text.to_string().into()),
+        Manifest::From(path) => read.texts.get_or_read(&path.path(), || Ok(value::source(path)?.text.clone())),
+        Manifest::Object(object) => inline(object).map(Shared::from),
     };
-    // With a leading `---`, kubectl does not take a stream that starts with JSON to be JSON throughout.
-    let documents = written.iter().filter_map(|manifest| problems.keep(document(manifest)));
-    documents.map(|text| format!("---\n{text}{}", if text.ends_with('\n') { "" } else { "\n" })).collect()
+    Manifests(written.iter().filter_map(|manifest| problems.keep(document(manifest))).collect())
 }
 
 fn inline(object: &Node) -> Result<String, Problem> {

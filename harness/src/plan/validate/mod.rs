@@ -40,7 +40,7 @@ pub fn case(scenario: &Scenario, file: &File, cell: &Cell, role: Role, problems:
             problems.optional(&file.network, |it| value::one_of(it, "network", &networks)).unwrap_or_default();
         let nodes = nodes::nodes(file, kind.as_ref(), cell, problems);
         let tools = tools::tools(&file.tools, problems);
-        let steps = steps::steps(file, kind.as_ref(), &nodes, problems);
+        let steps = steps::steps(file, &scenario.files, kind.as_ref(), &nodes, problems);
         let cluster = match kind {
             Some(kind) => kind.into_spec(network, &nodes, problems),
             None => ClusterSpec { network, ..ClusterSpec::default() },

@@ -8,7 +8,7 @@ use super::{bootstrap, bring_up, expect, manifests, nodes, partition, value, yur
 use crate::plan::{Action, Condition, Joiner, NodeSpec, Step, YurtNeed};
 use crate::scenario::format::{self, File, Needs, Wait};
 use crate::scenario::read::OneOrMore;
-use crate::scenario::{Problems, Span, Text};
+use crate::scenario::{Files, Problems, Span, Text};
 
 /// Longer than kubeadm and yurtadm wait themselves, so that their own last words are heard.
 pub const BOOTSTRAP_LIMIT: Duration = Duration::from_mins(6);
@@ -23,7 +23,13 @@ const NEEDS: [(&str, YurtNeed); 6] = [
     ("yurthub-image", YurtNeed::YurthubImage),
 ];
 
-pub fn steps(file: &File, kind: Option<&KindCluster>, nodes: &[NodeSpec], problems: &mut Problems) -> Vec<Step> {
+pub fn steps(
+    file: &File,
+    read: &Files,
+    kind: Option<&KindCluster>,
+    nodes: &[NodeSpec],
+    problems: &mut Problems,
+) -> Vec<Step> {
     if file.steps.is_empty() && kind.is_none() {
         problems.add(file.span.mistake("the scenario has no steps").help("add `steps:`, and `- init:` under it"));
     }
@@ -38,7 +44,7 @@ pub fn steps(file: &File, kind: Option<&KindCluster>, nodes: &[NodeSpec], proble
     }
     let first = kind.map(|kind| bring_up::steps(kind, nodes, &taken)).unwrap_or_default();
     let (initialised, members) = (first.first().map(|init| init.node), first.iter().map(|step| step.node).collect());
-    let mut sequence = Sequence { file, nodes, initialised, members, problems };
+    let mut sequence = Sequence { file, read, nodes, initialised, members, problems };
     first.into_iter().chain(taken.into_iter().filter_map(|step| sequence.step(step))).collect()
 }
 
@@ -49,6 +55,7 @@ fn default_limit(action: &Action) -> Duration {
 /// What the steps so far have made of the cluster.
 struct Sequence<'a> {
     file: &'a File,
+    read: &'a Files,
     nodes: &'a [NodeSpec],
     /// The node that ran `init`.
     initialised: Option<usize>,
@@ -72,12 +79,12 @@ impl Sequence<'_> {
             format::Action::Run(script) => Action::Run(self.problems.keep(value::not_blank(script, "script"))?),
             format::Action::Files(files) => {
                 self.needs_some(files.len(), "file", at);
-                Action::Files(manifests::files(files, self.problems))
+                Action::Files(manifests::files(files, self.read, self.problems))
             }
             format::Action::Apply(OneOrMore(manifests)) => {
                 self.needs_some(manifests.len(), "manifest", at);
                 self.needs_cluster(at);
-                Action::Apply(manifests::stream(manifests, self.problems))
+                Action::Apply(manifests::manifests(manifests, self.read, self.problems))
             }
             format::Action::Init(init) => self.init(init, node, at),
             format::Action::Join(join) => self.join(join, node, at),

@@ -85,7 +85,8 @@ fn joins_needs_scripts_and_signals() {
 
 #[test]
 fn manifests_become_one_stream() {
-    let Action::Apply(stream) = &every_step().steps[7].action else { panic!() };
+    let Action::Apply(manifests) = &every_step().steps[7].action else { panic!() };
+    let stream = &manifests.to_string();
     let documents = serde_yaml::Deserializer::from_str(stream).map(|it| serde_json::Value::deserialize(it).unwrap());
     assert_eq!(documents.map(|object| object["metadata"]["name"].clone()).collect::<Vec<_>>(), ["one", "two"]);
 }
@@ -116,4 +117,28 @@ fn after_a_reset_another_node_may_init_and_the_first_may_join() {
     let scenario =
         "image: v1.30.3\nnodes: {a: , b: }\nsteps: [init: , reset: , {node: b, init: }, join: , upgrade: v1.31.4]";
     assert_eq!(Vec::from_iter(cases(scenario, &set(&[]))[0].images()), ["v1.30.3", "v1.31.4"]);
+}
+
+#[test]
+fn the_cells_and_controls_of_a_matrix_share_the_files_that_they_name() {
+    let project = crate::support::Project::new();
+    let scenario = "image: v1.30.3\nmatrix: {a: [x, y]}\ncontrol: {image: v1.29.4}\nsteps:
+- init:
+- files: {/a: {from: large}}
+- apply: [{from: large}, 'a: ${{ a }}']";
+    let plan = |contents: &str, controls| {
+        project.write("large", contents.repeat(100_000));
+        super::planned(project.write("a.yaml", scenario), &kuberepro::plan::Selection { controls, ..set(&[]) })
+    };
+    let addresses = |case: &Case| match [&case.steps[1].action, &case.steps[2].action] {
+        [Action::Files(files), Action::Apply(manifests)] => [files[0].contents.as_ptr(), manifests.0[0].as_ptr()],
+        other => panic!("{other:?}"),
+    };
+    for controls in [false, true] {
+        let cases = plan("a", controls);
+        assert_eq!(addresses(&cases[0]), addresses(&cases[1]));
+        assert!(cases[0].behaviour().len() < 10_000);
+        assert_eq!(cases[0].behaviour(), plan("a", controls)[0].behaviour());
+        assert_ne!(cases[0].behaviour(), plan("b", controls)[0].behaviour());
+    }
 }
