@@ -2,12 +2,15 @@
 
 use std::process::Stdio;
 
-use crate::docker::{assembled, docker, finally};
+use rustix::process::Signal;
+
+use crate::docker::{assembled, docker, eventually, finally};
+use crate::lifecycle::stop;
 use crate::support::{Project, Ran};
 use crate::{assert_holds, turn};
 
 #[test]
-fn two_runs_that_want_one_image_build_it_once_on_the_shared_base() {
+fn two_runs_build_one_image_once_on_the_shared_base_and_clear_up_after_a_killed_build() {
     const UNUSED_ELSEWHERE: &str = "v1.32.2";
     let _turn = turn();
     let project = Project::new();
@@ -18,10 +21,17 @@ fn two_runs_that_want_one_image_build_it_once_on_the_shared_base() {
 
     let mut build = project.command();
     build.args(["image", "build", UNUSED_ELSEWHERE]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    build.env("TMPDIR", project.path(""));
+    let killed = build.spawn().unwrap();
+    let temporary = || walkdir::WalkDir::new(project.path("")).min_depth(1).into_iter().flatten();
+    eventually(|| temporary().any(|file| file.file_name() == "kubelet"));
+    stop(killed, Signal::KILL);
+
     let builds = [build.spawn().unwrap(), build.spawn().unwrap()];
     let [first, second] = builds.map(|build| Ran::from(build.wait_with_output().unwrap()).exits(0));
     let _removed = finally(&["rmi", first.stdout.trim()]);
     assert_eq!(first.stdout, second.stdout);
+    assert_eq!(temporary().next().map(walkdir::DirEntry::into_path), None);
     assert_eq!((first.stderr + &second.stderr).matches("Assembling").count(), 1);
     assert_eq!(project.run(["image", "build", UNUSED_ELSEWHERE]).exits(0).stderr, "");
 
@@ -30,6 +40,20 @@ fn two_runs_that_want_one_image_build_it_once_on_the_shared_base() {
         layers.rsplit_once(' ').unwrap().0.to_owned()
     };
     assert_eq!(base_of(first.stdout.trim()), base_of(&assembled()));
+    clean_removes_it_once_untagged(first.stdout.trim());
+}
+
+/// The engine finishes a killed build's commit, and the next build then takes the name from that image.
+fn clean_removes_it_once_untagged(image: &str) {
+    let ours = docker(&["inspect", "--format", "{{.Id}}", image]);
+    let container = docker(&["create", "--network=none", &assembled()]);
+    let someone_else_s = docker(&["commit", &container]);
+    let _removed = (finally(&["rm", &container]), finally(&["rmi", &someone_else_s]));
+    docker(&["tag", &assembled(), image]);
+
+    Project::new().run(["clean"]).exits(0);
+    let left = docker(&["images", "--quiet", "--no-trunc"]);
+    assert_eq!([ours, someone_else_s].map(|id| left.contains(&id)), [false, true]);
 }
 
 #[test]
