@@ -2,14 +2,15 @@
 
 use std::net::Ipv4Addr;
 
-use super::{Config, ControlPlane, JOIN, Target};
+use super::{CLUSTER, Config, ControlPlane, Target};
 use crate::cluster::flags::Flags;
+use crate::cluster::kubeadm::CONFIG;
 use crate::image::default_cgroup_driver;
-use crate::plan::{Action, Case, ClusterSpec, Joiner, Patch};
+use crate::plan::{Action, Bootstrap, Case, ClusterSpec, Joiner, Patch};
 use crate::version::Version;
 
 impl Case {
-    /// Says why a patch would not reach a node that runs this release.
+    /// Says why a patch, or a field of the kind configuration, would not reach a node that runs this release.
     pub(in crate::cluster) fn check_patches(&self, node: usize, kubernetes: Version) -> Result<(), String> {
         let spec = &self.nodes[node];
         // Which fields a configuration has does not depend on the values that only a booted node knows.
@@ -30,21 +31,51 @@ impl Case {
         for step in self.steps.iter().filter(|step| step.node == node) {
             let (mut config, bootstrap) = match &step.action {
                 Action::Init(bootstrap) => (Config::for_init(&target, &self.cluster), bootstrap),
-                Action::Join { with: Joiner::Yurtadm, .. } if of_kind().any(|patch| patch.kind == JOIN) => {
-                    let field = "`kubeadmConfigPatches`";
-                    return Err(format!("a patch to {JOIN} in {field} cannot be applied: yurtadm joins {}", spec.name));
-                }
-                Action::Join { with, bootstrap } if *with != Joiner::Yurtadm => {
+                Action::Join { with, bootstrap } => {
                     let is_control_plane = *with == Joiner::KubeadmControlPlane
                         || Flags::read(&bootstrap.flags).lists("control-plane", "true");
                     (Config::for_join(&target, &joined, is_control_plane.then_some("")), bootstrap)
                 }
                 _ => continue,
             };
+            if let Some(reader) = other_configuration(&step.action, bootstrap) {
+                let fields = self.fields_in(&config, node).join(", ");
+                if fields.is_empty() {
+                    continue;
+                }
+                return Err(format!("{fields} cannot be honoured on {}, where {reader}", spec.name));
+            }
             config.try_patches(&of_kind().chain(&bootstrap.patches).collect::<Vec<_>>())?;
         }
         Ok(())
     }
+
+    /// The fields that reach a node only through `config`.
+    fn fields_in(&self, config: &Config, node: usize) -> Vec<&'static str> {
+        let (spec, cluster, usual) = (&self.nodes[node], &self.cluster, ClusterSpec::default());
+        let has = |kind| !config.get(kind, "").is_null();
+        let mut patches = cluster.kubeadm_patches.iter().chain(&spec.kubeadm_patches);
+        let has_own_networking = cluster.pod_subnet.is_some_and(|pods| pods != ClusterSpec::USUAL_PODS)
+            || cluster.service_subnet != usual.service_subnet
+            || (cluster.kube_proxy_mode.is_some() && cluster.kube_proxy_mode != usual.kube_proxy_mode);
+        let fields = [
+            ("`labels`", !spec.labels.is_empty()),
+            ("`kubeadmConfigPatches`", patches.any(|patch| has(&patch.kind))),
+            ("`featureGates`", has(CLUSTER) && !cluster.feature_gates.is_empty()),
+            ("`runtimeConfig`", has(CLUSTER) && !cluster.runtime_config.is_empty()),
+            ("`networking`", has(CLUSTER) && has_own_networking),
+        ];
+        fields.into_iter().filter(|(_, is_set)| *is_set).map(|(field, _)| field).collect()
+    }
+}
+
+/// Why a step does not read the configuration that we write, if it does not.
+fn other_configuration(action: &Action, bootstrap: &Bootstrap) -> Option<&'static str> {
+    if matches!(action, Action::Join { with: Joiner::Yurtadm, .. }) {
+        return Some("yurtadm writes its own configuration");
+    }
+    let named = Flags::read(&bootstrap.flags).0.into_iter().rfind(|flag| flag.name == Some("config"))?;
+    (named.value != CONFIG).then_some("`--config` names another configuration")
 }
 
 impl Config {
@@ -94,9 +125,15 @@ mod tests {
     }
 
     #[test]
-    fn yurtadm_reads_no_patch() {
+    fn what_a_step_with_its_own_configuration_would_lose_is_named() {
         let keys = "kind: {nodes: [{}, role: worker], kubeadmConfigPatches: ['{kind: JoinConfiguration, a: b}']}
 tools: {yurtadm: v1.7.0}\nsteps: [{node: worker, join: {with: yurtadm}}]";
-        assert!(checked(keys, 1).unwrap_err().contains("yurtadm joins worker"));
+        assert!(checked(keys, 1).unwrap_err().starts_with("`kubeadmConfigPatches` cannot"));
+
+        let with = |path| {
+            checked(&format!("kind: {{featureGates: {{A: true}}}}\nsteps: [init: {{flags: [--config, {path}]}}]"), 0)
+        };
+        assert!(with("/mine.yaml").unwrap_err().starts_with("`featureGates` cannot"));
+        assert_eq!(with(CONFIG), Ok(()));
     }
 }
