@@ -6,7 +6,7 @@ use super::{CLUSTER, Config, ControlPlane, Target};
 use crate::cluster::flags::Flags;
 use crate::cluster::kubeadm::CONFIG;
 use crate::image::default_cgroup_driver;
-use crate::plan::{Action, Bootstrap, Case, ClusterSpec, Joiner, Patch};
+use crate::plan::{Action, Bootstrap, Case, ClusterSpec, Joiner, Patch, PatchOrigin};
 use crate::version::Version;
 
 impl Case {
@@ -84,7 +84,9 @@ impl Config {
             // A configuration for several releases has its patch once for each API version.
             let is_its_variant =
                 |other: &&Patch| other.kind == patch.kind && other.api_version.is_some() && self.has_version_of(other);
-            if self.has_version_of(patch) || !patches.iter().any(is_its_variant) {
+            // A step's patch names a version so as to leave the others alone.
+            let is_optional = patch.origin == PatchOrigin::Step || patches.iter().any(is_its_variant);
+            if self.has_version_of(patch) || !is_optional {
                 self.patch(patch)?;
             }
         }
@@ -104,12 +106,12 @@ mod tests {
     }
 
     #[test]
-    fn a_patch_for_another_version_needs_a_variant_for_this_one() {
+    fn a_kind_patch_for_another_version_needs_a_variant_for_this_one() {
         let patch = |version| format!("{{kind: ClusterConfiguration, apiVersion: kubeadm.k8s.io/{version}, a: b}}");
         let (old, new) = (patch("v1beta2"), patch("v1beta3"));
         let refusal = checked(&format!("kind: {{kubeadmConfigPatches: ['{old}']}}"), 0).unwrap_err();
         assert!(refusal.contains("`kubeadmConfigPatches`") && refusal.contains("v1beta2"), "{refusal}");
-        assert!(checked(&format!("steps: [init: {{patches: [{old}]}}]"), 0).unwrap_err().contains("`patches`"));
+        assert_eq!(checked(&format!("steps: [init: {{patches: [{old}]}}]"), 0), Ok(()));
         assert_eq!(checked(&format!("kind: {{kubeadmConfigPatches: ['{old}', '{new}']}}"), 0), Ok(()));
     }
 
