@@ -1,8 +1,13 @@
 //! Taking out of a message whatever changes from one run to the next, and leaving it readable.
 
+mod addresses;
+mod generated;
+
 use std::sync::LazyLock;
 
-use super::pattern::Rewrites;
+pub use addresses::mask_addresses;
+
+use super::pattern::{Rewrites, pattern};
 use super::secrets::mask_secrets;
 use super::syntax::{go, prefix, record};
 use super::text::tidy;
@@ -20,7 +25,7 @@ static DAMAGE: LazyLock<Rewrites> = LazyLock::new(|| {
     ])
 });
 
-static VOLATILE: LazyLock<Rewrites> = LazyLock::new(|| {
+static TIMES_AND_IDS: LazyLock<Rewrites> = LazyLock::new(|| {
     Rewrites::new(&[
         // One fault, worded by cgroup v1 and by v2. Both lists come in random order.
         (r#"has some missing (?:paths|controllers): [^"]*"#, "has some missing paths or missing controllers"),
@@ -40,11 +45,12 @@ static VOLATILE: LazyLock<Rewrites> = LazyLock::new(|| {
         (r"\b[0-9a-f]{12,}\b", "<id>"),
         (r"\b0x[0-9a-f]{5,}\b", "<address>"),
         (r"\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b", "<mac>"),
-        (
-            r"\[[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*(?:%\w+)?\]|\b(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}\b|\b[0-9a-f]{4}(?::[0-9a-f]{1,4})*::[0-9a-f:]*[0-9a-f]\b",
-            "<ip>",
-        ),
-        (r"\b\d{1,3}(?:\.\d{1,3}){3}\b", "<ip>"),
+    ])
+});
+
+/// Applied after addresses, since a part of one could pass for a time.
+static NUMBERS: LazyLock<Rewrites> = LazyLock::new(|| {
+    Rewrites::new(&[
         (r"\b\d\d:\d\d:\d\d(?:\.\d+)?\b", "<time>"),
         // The kernel hands out ports from 32768 up; lower ones name a service.
         (r"([\d\]]|<ip>|localhost):(?:3[3-9]\d{3}|32[89]\d\d|327[7-9]\d|3276[89]|[4-6]\d{4})\b", "$1:<port>"),
@@ -54,20 +60,36 @@ static VOLATILE: LazyLock<Rewrites> = LazyLock::new(|| {
         (r#"(?i)\b((?:attempts?|retry|retries|restartCount|resourceVersion)[=:# "]+)\d+\b"#, "$1<n>"),
         (r"\b\d+ (attempts|retries|times|tries)\b", "<n> $1"),
         (r#"((?i:token id) "?|system:bootstrap:|bootstrap-token-|jws-kubeconfig-)[a-z0-9]{6}\b"#, "$1<token-id>"),
-        // Generated names use an alphabet without vowels.
-        (r"(?:-[bcdfghj-np-tv-xz24-9]{8,10})?-[bcdfghj-np-tv-xz24-9]{5}([^\w-]|_|$)", "-<suffix>$1"),
-        (r"(/tmp/[A-Za-z._-]*)\d{6,}", "$1<n>"),
         (r"(\.(?:go|s)):\d+(?: \+0x[0-9a-f]+)?(?: fp=\S+ sp=\S+ pc=\S+)?", "$1"),
     ])
 });
+
+pattern!(FLAG_WITH_A_NUMBER = r"--[a-z][\w-]*[= ](?:\d+[hms]+)+\b|--[a-z][\w-]*[= ]\d{1,3}(?:[^\w.:]|$)");
 
 /// The message as its author wrote it, on one line and less its secrets.
 pub fn restore(message: &str) -> String {
     mask_secrets(DAMAGE.apply(&tidy(message)).trim()).into_owned()
 }
 
+/// The same on every machine that has this failure, whatever its addresses.
 pub fn normalise(message: &str) -> String {
-    until_settled(message, |text| VOLATILE.apply(&restore(text)).into_owned())
+    until_settled(message, |text| {
+        mask_names(&NUMBERS.apply(&mask_addresses(&TIMES_AND_IDS.apply(&restore(text)), |_| false)))
+    })
+}
+
+/// The same in every run of one scenario. What someone chose stays: a service's address, or a flag's number.
+pub fn normalise_keeping_settings(message: &str) -> String {
+    until_settled(message, |text| {
+        let text = mask_addresses(&TIMES_AND_IDS.apply(&restore(text)), addresses::is_fixed).into_owned();
+        let flags = FLAG_WITH_A_NUMBER.find_iter(&text).map(|flag| flag.as_str()).chain([""]);
+        let parts = FLAG_WITH_A_NUMBER.split(&text).zip(flags);
+        mask_names(&parts.map(|(between, flag)| NUMBERS.apply(between).into_owned() + flag).collect::<String>())
+    })
+}
+
+fn mask_names(text: &str) -> String {
+    generated::mask_temporary_names(&generated::mask_suffixes(text)).into_owned()
 }
 
 /// One log line as a golden shows it: without prefix, header or frame arguments, and normalised.
@@ -76,7 +98,8 @@ pub fn normalise_line(line: &str) -> String {
         let line = tidy(line);
         let text = prefix::peel(&line).text;
         let text = record::parse(text).map_or(text, |record| record.body);
-        normalise(go::called_function(text).filter(|function| text.starts_with(function)).unwrap_or(text))
+        let function = go::called_function(text).filter(|function| text.starts_with(function));
+        normalise_keeping_settings(function.unwrap_or(text))
     })
 }
 
@@ -124,6 +147,64 @@ mod tests {
             (r#"time="2024-05-02T10:00:01Z" level=error msg="no k8s.io v1.30.3""#, r#"msg="no k8s.io v1.30.3""#),
         ] {
             assert_eq!(normalise_line(line), shown);
+        }
+    }
+
+    #[test]
+    fn a_line_keeps_the_address_of_a_service_and_a_message_keeps_none() {
+        let dial = |address: &str| format!("dial tcp {address}:443: i/o timeout");
+        for fixed in
+            "10.96.0.1 10.96.0.10 10.43.0.1 127.0.0.1 127.0.0.53 0.0.0.0 169.254.20.10 192.0.2.7 [::1] [::]".split(' ')
+        {
+            assert_eq!([normalise_line(&dial(fixed)), normalise(&dial(fixed))], [dial(fixed), dial("<ip>")]);
+        }
+        for allotted in "198.18.7.2 172.18.0.1 192.168.3.4 10.244.0.10 10.96.41.9 10.88.0.3 [fd00:10:244::5]".split(' ')
+        {
+            assert_eq!(normalise_line(&dial(allotted)), dial("<ip>"));
+        }
+        assert_eq!(normalise_line("read 127.0.0.1:41234->[::1]:52000"), "read 127.0.0.1:<port>->[::1]:<port>");
+    }
+
+    #[test]
+    fn a_temporary_name_loses_its_random_part() {
+        for (name, shown) in [
+            ("/tmp/tmp.abcdefghij/a.conf", "/tmp/tmp.<random>/a.conf"),
+            ("/srv/tmp.Zk3P0qLm9x", "/srv/tmp.<random>"),
+            ("tmp.Zk3P0qLm9x", "tmp.<random>"),
+            ("/tmp/work.qwerty", "/tmp/work.<random>"),
+            ("/tmp/work-a8Xk2P.yaml", "/tmp/work-<random>.yaml"),
+            ("/var/tmp/workA8xk2P", "/var/tmp/<random>"),
+            ("/etc/.hosts.u7GhQ2", "/etc/.hosts.<random>"),
+            ("/tmp/tmpk_x9vqze.json", "/tmp/<random>.json"),
+            ("/tmp/pip-build-4k_x9vqz/a", "/tmp/pip-build-<random>/a"),
+            ("/srv/.tmpAbcdef", "/srv/.<random>"),
+            ("/etc/sedQ1w2E3", "/etc/<random>"),
+            ("/tmp/job4312/872", "/tmp/job<n>/<n>"),
+            ("/tmp/job-0c918273", "/tmp/job-<random>"),
+            ("/tmp/job_k_x9vqze", "/tmp/job_<random>"),
+            ("/tmp/job.4312", "/tmp/job.<n>"),
+            ("/etc/a.conf.tmp.4312", "/etc/a.conf.tmp.<n>"),
+            ("/tmp/go-build2841957301/b001", "/tmp/go-build<n>/b001"),
+            ("/etc/kubernetes/tmp/kubeadm-init-dryrun384756102", "/etc/kubernetes/tmp/kubeadm-init-dryrun<n>"),
+            ("/run/runc-process918273645", "/run/runc-process<n>"),
+            ("/pods/token/..2025_01_02_03_04_05.918273645/ca", "/pods/token/<n>/ca"),
+        ] {
+            assert_eq!(normalise(&format!("open {name}: denied")), format!("open {shown}: denied"));
+        }
+    }
+
+    #[test]
+    fn what_only_looks_generated_stays() {
+        for text in [
+            "unknown flag: --kubelet-https",
+            "unknown flags --use-xfrm6 -no-crcs4 and '--bpf-ctrls'",
+            "no port named metrics-https",
+            "kubelet --sync-frequency=1m30s --max-retries=3 --timeout 5s",
+            "open /tmp/kubeadm-config.yaml, /tmp/admin.kubeconfig, /tmp/rootCA.crt, /tmp/v1beta3/node-1",
+            "open /tmp/kubeadm-v1.30.3, /tmp/kube-my_files, /tmp/a.sha256, /usr/lib/tmpfiles.d/x86_64, /etc/cni/10-calico.conflist",
+            "k8s.io/kubernetes/cmd/kubelet/app.NewKubeletCommand.func1 k8s.io/client-go/rest.IsTLSReady",
+        ] {
+            assert_eq!(normalise_line(text), text);
         }
     }
 
