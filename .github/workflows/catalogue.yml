@@ -29,6 +29,8 @@ jobs:
       - uses: ./.github/actions/run
         with:
           arguments: --shard ${{ matrix.shard }}
+          # These releases need cgroup v1, and GitHub's machines have v2.
+          allow-skip: ready-with-a-pod\.yaml v1\.1[78]\.
           images: ${{ matrix.images }}
           name: cases-${{ strategy.job-index }}
   controls:

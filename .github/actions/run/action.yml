@@ -7,6 +7,9 @@ inputs:
   arguments:
     description: Further arguments of `kuberepro run`, apart by spaces, such as `--shard 1/3`.
     default: ""
+  allow-skip:
+    description: The cases that may be skipped although they have goldens, as patterns for `--allow-skip`, one a line.
+    default: ""
   name:
     description: The name of the artifact. Each job of a workflow needs its own.
     default: kuberepro
@@ -40,10 +43,14 @@ runs:
       shell: bash
       env:
         WORDS: ${{ inputs.paths }} ${{ inputs.arguments }}
+        ALLOW_SKIP: ${{ inputs.allow-skip }}
       run: |
         # yurtadm needs this module, and a node may not load one.
         [ -e /proc/sys/net/bridge ] || sudo modprobe br_netfilter
         read -ra words <<<"${WORDS//$'\n'/ }"
+        while read -r pattern; do
+          [ -z "$pattern" ] || words+=("--allow-skip=$pattern")
+        done <<<"$ALLOW_SKIP"
         kuberepro run "${words[@]}" --junit kuberepro-out/junit.xml --html kuberepro-out/report.html
     - if: ${{ !cancelled() && inputs.paths != '' }}
       uses: actions/upload-artifact@v4

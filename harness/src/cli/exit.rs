@@ -13,8 +13,22 @@ pub enum Exit {
     CouldNotTell = 3,
     /// For `git bisect run`, which takes any other code below 128 for a verdict.
     Untestable = 125,
+    HungUp = 129,
     Interrupted = 130,
     Terminated = 143,
+}
+
+impl Exit {
+    pub fn is_signal(self) -> bool {
+        matches!(self, Self::HungUp | Self::Interrupted | Self::Terminated)
+    }
+
+    /// A verdict whose output is missing is not to be relied on.
+    pub(super) fn given_the_output(self) -> Self {
+        let Some(error) = super::output::lost() else { return self };
+        let unwritten = Error::Output(io::Error::other(error.to_string())).report();
+        if matches!(self, Self::Passed | Self::Failed) { unwritten } else { self }
+    }
 }
 
 impl From<Exit> for ExitCode {
@@ -64,8 +78,6 @@ impl Error {
         let (report, exit) = match self {
             Self::BadInput(report) => (report, Exit::BadInput),
             Self::Broke(report) => (report, Exit::CouldNotTell),
-            // The reader has seen enough, as with `| head`.
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return Exit::Passed,
             Self::Output(error) => (miette::miette!("cannot write the result: {error}"), Exit::CouldNotTell),
         };
         crate::progress::note(&format!("{report:?}"));

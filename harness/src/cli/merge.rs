@@ -18,7 +18,8 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<Exit, Error> {
-        let results = Results::merge(&self.paths).map_err(Error::bad_input)?;
+        self.publishing.supersede()?;
+        let results = Results::merge(&self.paths).map_err(|error| Error::BadInput(error.into()))?;
         for result in results.cases.iter().filter(|result| result.standing.is_trouble()) {
             self.publishing.printing.show(&terminal::case(result, false));
         }

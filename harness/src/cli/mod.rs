@@ -4,17 +4,18 @@ mod exit;
 mod logging;
 mod merge;
 mod nodes;
+mod output;
 mod publishing;
 mod reports;
 mod scenarios;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use exit::{Error, Exit};
+use output::Stdout;
 
 #[derive(Parser)]
 #[command(version, about, after_help = examples(&["new", "run scenario.yaml"]))]
@@ -46,12 +47,9 @@ fn examples(commands: &[&str]) -> String {
     format!("Example{}:{lines}", if commands.len() == 1 { "" } else { "s" })
 }
 
-fn print_completions(shell: Shell) -> Result<Exit, Error> {
-    // Into memory, since clap_complete panics at a closed pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "kuberepro", &mut script);
-    io::stdout().write_all(&script)?;
-    Ok(Exit::Passed)
+fn print_completions(shell: Shell) -> Exit {
+    clap_complete::generate(shell, &mut Cli::command(), "kuberepro", &mut Stdout);
+    Exit::Passed
 }
 
 /// Does what this process's arguments say.
@@ -65,6 +63,10 @@ pub fn main() -> ExitCode {
             let _ = usage.print();
             return Exit::Untestable.into();
         }
+        Err(help) if !help.use_stderr() => {
+            output::remember(help.print());
+            return Exit::Passed.given_the_output().into();
+        }
         parsed => parsed.unwrap_or_else(|usage| usage.exit()),
     };
     cli.verbosity.start_logging();
@@ -73,9 +75,9 @@ pub fn main() -> ExitCode {
         Command::Scenarios(command) => command.run(),
         Command::Merge(merge) => merge.run(),
         Command::Reports(command) => command.run(),
-        Command::Completions { shell } => print_completions(shell),
+        Command::Completions { shell } => Ok(print_completions(shell)),
     };
-    result.unwrap_or_else(Error::report).into()
+    result.unwrap_or_else(Error::report).given_the_output().into()
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Error, Exit};
+use super::{Error, Exit, Stdout};
 use crate::report::{github, html, junit, terminal};
 use crate::run::{Results, Standing};
 use crate::{atomic, progress, workflow};
@@ -22,14 +22,13 @@ impl Printing {
         if self.json {
             progress::note(&console::strip_ansi_codes(text));
         } else {
-            // The exit code is the cases', whether or not anyone still reads.
-            let _ = progress::suspended(|| writeln!(io::stdout(), "{}", workflow::defused(text)));
+            let _ = progress::suspended(|| writeln!(Stdout, "{}", workflow::defused(text)));
         }
     }
 
     pub fn document(self, document: &impl serde::Serialize) {
         if self.json {
-            let _ = writeln!(io::stdout(), "{}", workflow::defused_json(document));
+            let _ = writeln!(Stdout, "{}", workflow::defused_json(document));
         }
     }
 }
@@ -47,13 +46,21 @@ pub struct Publishing {
 }
 
 impl Publishing {
-    pub fn write_files(&self, results: &Results) -> Result<(), Error> {
-        for (path, format) in [(&self.junit, junit::xml as fn(&Results) -> String), (&self.html, html::page)] {
-            if let Some(path) = path {
-                atomic::write(path, format(results)).map_err(Error::unwritable(path))?;
-            }
-        }
-        Ok(())
+    /// Replaces the reports of an earlier run, which would otherwise stand if this one got no further.
+    pub fn supersede(&self) -> Result<(), Error> {
+        let mut none = Results::new(None);
+        none.superseded = true;
+        self.write_drafts(&none)
+    }
+
+    /// Writes the reports of a run that has not ended.
+    pub fn write_drafts(&self, results: &Results) -> Result<(), Error> {
+        self.update_junit(results)?;
+        write(self.html.as_deref().filter(|path| can_be_replaced(path)), || html::page(results))
+    }
+
+    pub fn update_junit(&self, results: &Results) -> Result<(), Error> {
+        write(self.junit.as_deref().filter(|path| can_be_replaced(path)), || junit::xml(results))
     }
 
     /// Returns what the results come to.
@@ -65,8 +72,18 @@ impl Publishing {
             github::annotations(results).iter().for_each(|command| _ = writeln!(io::stderr(), "{command}"));
         }
         add_to_step_summary(|| github::summary(results));
-        self.write_files(results).map(|()| exit_for(results))
+        let junit = write(self.junit.as_deref(), || junit::xml(results));
+        junit.and(write(self.html.as_deref(), || html::page(results))).map(|()| exit_for(results))
     }
+}
+
+fn write(path: Option<&Path>, report: impl FnOnce() -> String) -> Result<(), Error> {
+    path.map_or(Ok(()), |path| atomic::write(path, report()).map_err(Error::unwritable(path)))
+}
+
+/// A pipe or a device would get one report after another.
+fn can_be_replaced(path: &Path) -> bool {
+    path.metadata().ok().is_none_or(|found| found.is_file() || found.is_dir())
 }
 
 pub fn add_to_step_summary(markdown: impl FnOnce() -> String) {
@@ -78,13 +95,9 @@ pub fn add_to_step_summary(markdown: impl FnOnce() -> String) {
 }
 
 fn exit_for(results: &Results) -> Exit {
-    let all_skipped = !results.cases.is_empty() && results.count(Standing::Skipped) == results.cases.len();
-    // One case that shows the report's failure confirms it, as when a matrix spans a good and a bad release.
-    let compared: Vec<_> = results.cases.iter().flat_map(|result| &result.against).collect();
-    let unconfirmed = !compared.is_empty() && !compared.iter().any(|against| against.agrees);
-    let failed = unconfirmed || results.count(Standing::Failed) > 0;
-    let is_partial = !results.missing_shards.is_empty() || (results.not_run > 0 && !failed);
-    if all_skipped || is_partial || results.count(Standing::Broke) > 0 {
+    let failed = results.is_unconfirmed() || results.count(Standing::Failed) > 0;
+    let is_partial = results.superseded || !results.missing_shards.is_empty() || (results.not_run > 0 && !failed);
+    if results.ran_nothing() || is_partial || results.count(Standing::Broke) > 0 {
         Exit::CouldNotTell
     } else if failed {
         Exit::Failed

@@ -1,29 +1,36 @@
 //! What a golden says, short enough to read in a pull request.
 
+use std::collections::BTreeSet;
+
 use console::style;
-use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::Error as ValueError;
+use serde::{Deserialize, Serialize};
 
+use crate::cache::fingerprint;
 use crate::verdict::Verdict;
 
-/// With the header, a file stays under 40 lines.
+/// Before the further errors. With them and the header, a file stays under 50 lines.
 const MOST_LINES: usize = 31;
 const MOST_MESSAGE_LINES: usize = 5;
 const MOST_FRAMES: usize = 12;
-const LONGEST_LINE: usize = 1000;
+const MOST_FURTHER: usize = 6;
+pub(super) const LONGEST_LINE: usize = 1000;
+pub(super) const FURTHER_HEADING: &str = "further errors:";
 
 /// A case's result. All its text is already normalised.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Golden {
     pub verdict: Verdict,
     pub failure: Option<Excerpt>,
     /// The lines that matched `expect`.
     pub expected: Vec<String>,
+    /// The other errors that what failed ended with. Their order does not count.
+    pub further: BTreeSet<String>,
 }
 
 /// The decisive failure.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     pub component: String,
     pub message: String,
@@ -42,6 +49,20 @@ impl Golden {
         if !self.expected.is_empty() {
             lines.extend([String::new(), "expected lines:".to_owned()]);
             lines.extend(section("  ", &self.expected, MOST_LINES - lines.len() - 1));
+        }
+        let further: Vec<_> = self.further.iter().map(|it| printable(it)).filter(|it| !it.is_empty()).collect();
+        if !further.is_empty() {
+            let (shown, rest) = further.split_at(further.len().min(MOST_FURTHER));
+            lines.extend([String::new(), FURTHER_HEADING.to_owned()]);
+            lines.extend(shown.iter().map(|error| format!("  {error}")));
+            if !rest.is_empty() {
+                // A change among those that are cut must still change the golden.
+                lines.push(format!(
+                    "  ... {} more, digest {}",
+                    rest.len(),
+                    fingerprint(rest.iter().map(String::as_str))
+                ));
+            }
         }
         lines.join("\n")
     }

@@ -1,4 +1,4 @@
-//! Results that wait in `.snap.new` files to be accepted or rejected.
+//! Results that wait to be accepted or rejected.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,14 +6,25 @@ use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Error, Snapshot, Status, body, location, refusal};
+use super::{Error, Flip, Mode, Snapshot, Status, Subject, body, location, refusal, settle};
 use crate::scenario;
 
 #[derive(Debug)]
 pub struct Pending {
     /// The golden that it would become.
     pub golden: PathBuf,
-    new: Snapshot,
+    pub(super) new: Snapshot,
+    pub(super) place: Place,
+}
+
+#[derive(Debug)]
+pub(super) enum Place {
+    /// In a `.snap.new` beside the golden.
+    Beside,
+    /// In the results of a run.
+    Results(Subject),
+    /// There too, but the case was repeated and its runs disagree.
+    Disputed,
 }
 
 impl Pending {
@@ -41,7 +52,7 @@ impl Pending {
     fn read(path: &Path) -> Result<Option<Self>, Error> {
         match Snapshot::read(path) {
             Err(Error::Foreign { .. }) => Ok(None),
-            read => Ok(read?.map(|new| Self { golden: path.with_extension(""), new })),
+            read => Ok(read?.map(|new| Self { golden: path.with_extension(""), new, place: Place::Beside })),
         }
     }
 
@@ -52,15 +63,23 @@ impl Pending {
     }
 
     pub fn accept(&self, force: bool) -> Result<Status, Error> {
-        if let Some(reason) = refusal(self.new.verdict, force) {
-            return Ok(Status::Refused { reason });
+        match (&self.place, refusal(self.new.verdict, force)) {
+            (Place::Disputed, _) => Ok(Status::Refused { reason: "its runs had different results".to_owned() }),
+            (_, Some(reason)) => Ok(Status::Refused { reason }),
+            (Place::Results(subject), None) => settle(&self.golden, subject, &self.new, Mode::Accept { force }),
+            (Place::Beside, None) => {
+                let flip = Flip::between(Snapshot::read(&self.golden).ok().flatten().as_ref(), &self.new);
+                fs::rename(path_beside(&self.golden), &self.golden).map_err(Error::io("write", &self.golden))?;
+                Ok(Status::Accepted { flip })
+            }
         }
-        fs::rename(path_beside(&self.golden), &self.golden).map_err(Error::io("write", &self.golden))?;
-        Ok(Status::Accepted)
     }
 
     pub fn reject(&self) -> Result<(), Error> {
-        remove(&path_beside(&self.golden))
+        match self.place {
+            Place::Beside => remove(&path_beside(&self.golden)),
+            Place::Results(_) | Place::Disputed => Ok(()),
+        }
     }
 }
 

@@ -2,33 +2,64 @@
 //!
 //! insta reads it. It has no public way to write one outside a test, so that is done here.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use insta::internals::Content;
 use serde_json::json;
 use tempfile::NamedTempFile;
 
-use super::{Error, Golden, body, location};
+use super::{Error, Golden, body, format_1, location};
 use crate::atomic;
 use crate::plan::Case;
 use crate::verdict::Verdict;
 
 /// Raised whenever the same result would give another body.
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 const TOOL: &str = "kuberepro";
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// The part of a file that is compared. The header is not, so a new title breaks no golden.
-#[derive(Debug, PartialEq, Eq)]
+/// The scenario that a snapshot is a result of.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub scenario: PathBuf,
+    pub title: String,
+}
+
+impl Subject {
+    pub fn of(case: &Case) -> Self {
+        Self { scenario: case.scenario.clone(), title: case.title.clone() }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Snapshot {
+    pub format: u64,
     pub verdict: Verdict,
     pub body: String,
+    /// Where the header of a file says that its scenario lies.
+    pub owner: Option<Owner>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Owner {
+    FromTheGolden(PathBuf),
+    /// Format 1 has only what [`location::source`] gives.
+    Source(PathBuf),
 }
 
 impl Snapshot {
     pub fn of(golden: &Golden) -> Self {
-        Self { verdict: golden.verdict, body: golden.render() }
+        Self { format: FORMAT, verdict: golden.verdict, body: golden.render(), owner: None }
+    }
+
+    /// The header is not compared, so a new title breaks no golden.
+    pub fn matches(&self, other: &Self) -> bool {
+        if self.format.min(other.format) == 1 {
+            format_1::agree(&self.body, &other.body)
+        } else {
+            self.body == other.body
+        }
     }
 
     /// `None` if there is no such file.
@@ -55,22 +86,25 @@ impl Snapshot {
         if info(&snapshot, "tool").and_then(Content::as_str) != Some(TOOL) {
             return Err(Error::Foreign { path: path.to_owned() });
         }
-        match info(&snapshot, "format").and_then(Content::as_u64) {
-            Some(FORMAT) => {}
+        let format = match info(&snapshot, "format").and_then(Content::as_u64) {
+            Some(format @ 1..=FORMAT) => format,
             Some(format) => return Err(Error::Format { path: path.to_owned(), format }),
             None => return Err(corrupt("its header names no format")),
-        }
+        };
+        let owner = info(&snapshot, "scenario").and_then(Content::as_str).map(|it| Owner::FromTheGolden(it.into()));
+        let owner = owner.or_else(|| snapshot.metadata().source().map(|it| Owner::Source(it.into())));
         let text = snapshot.as_text().map(ToString::to_string).unwrap_or_default();
         let body = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         let verdict = body::verdict_of(&body).ok_or_else(|| corrupt("no verdict follows its header"))?;
-        Ok(Some(Self { verdict, body }))
+        Ok(Some(Self { format, verdict, body, owner }))
     }
 
-    pub fn write(&self, path: &Path, case: &Case) -> Result<(), Error> {
+    pub fn write(&self, path: &Path, subject: &Subject) -> Result<(), Error> {
+        let scenario = location::relative(&subject.scenario, path.parent().unwrap_or(path));
         let header = json!({
-            "source": location::source(&case.scenario),
-            "description": case.title,
-            "info": {"tool": TOOL, "format": FORMAT, "case": case.name},
+            "source": location::source(&subject.scenario),
+            "description": subject.title,
+            "info": {"tool": TOOL, "format": self.format, "scenario": scenario.to_string_lossy()},
         });
         let header = serde_yaml::to_string(&header).expect("JSON is YAML");
         atomic::write(path, format!("---\n{header}---\n{}\n", self.body)).map_err(Error::io("write", path))

@@ -1,6 +1,6 @@
 //! Results for GitHub Actions: a step's summary, and annotations.
 
-use super::grid::{Grid, Square, grids};
+use super::grid::{Grid, Square, Table, grids};
 use super::markdown::{code, fenced, table};
 use super::{terminal, totals, warnings, word};
 use crate::run::{CaseResult, Results, Standing};
@@ -29,17 +29,13 @@ pub fn summary(results: &Results) -> String {
 }
 
 fn grid(grid: &Grid) -> String {
-    let square = |square: &Option<Square>| match square {
-        Some(Square { standing, verdicts, .. }) => match standing {
-            Standing::Passed => format!("✅ {verdicts}"),
-            Standing::Skipped => format!("⏭️ {verdicts}"),
-            Standing::Failed | Standing::Broke => format!("❌ **{verdicts}**"),
-        },
-        None => String::new(),
+    let verdict = |Square { standing, verdicts, .. }: &Square| match standing {
+        Standing::Passed => format!("✅ {verdicts}"),
+        Standing::Skipped => format!("⏭️ {verdicts}"),
+        Standing::Failed | Standing::Broke => format!("❌ **{verdicts}**"),
     };
-    let rows =
-        grid.rows.iter().map(|(heading, row)| [code(heading)].into_iter().chain(row.iter().map(square)).collect());
-    table(std::iter::once(grid.headings.iter().map(|heading| code(heading)).collect()).chain(rows))
+    let Table { rows, notes } = grid.table(verdict, code);
+    notes.iter().fold(table(rows), |text, note| format!("{text}\n- {note}"))
 }
 
 /// One workflow command for each case that did not pass, and for each golden that has no case.

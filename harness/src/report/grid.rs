@@ -1,19 +1,28 @@
-//! The verdicts of a run, arranged in tables.
+//! The verdicts, times and failures of a run, arranged in tables.
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::run::{CaseResult, Standing};
+use crate::run::{CaseResult, GoldenState, Standing};
 use crate::triage::one_line;
 use crate::verdict::Verdict;
 
 const MOST_COLUMNS: usize = 6;
 const LONGEST_HEADING: usize = 72;
+const LONGEST_FAILURE: usize = 120;
+const LONGEST_REASON: usize = 240;
 
-pub struct Grid {
-    /// What stands over the rows' headings, and then over each column.
-    pub headings: Vec<String>,
-    pub rows: Vec<(String, Vec<Option<Square>>)>,
+pub enum Grid {
+    /// The cases of one scenario, by its axes.
+    Crossed {
+        /// What stands over the rows' headings, and then over each column.
+        headings: Vec<String>,
+        rows: Vec<(String, Vec<Option<Square>>)>,
+    },
+    /// A row for each case.
+    List(Vec<(String, Square)>),
 }
+
+pub const LIST_HEADINGS: [&str; 4] = ["case", "verdict", "time", "failure or reason"];
 
 /// One case, however often it ran.
 pub struct Square {
@@ -22,6 +31,42 @@ pub struct Square {
     pub run: usize,
     /// Its verdict, or how often it had each.
     pub verdicts: String,
+    /// The mean of its runs'.
+    pub time: String,
+    /// What failed, or why the case was skipped. Empty if it simply worked.
+    pub why: String,
+}
+
+/// A grid as text alone, where a crossed one has no room for each failure and so refers to notes below it.
+pub struct Table {
+    pub rows: Vec<Vec<String>>,
+    pub notes: Vec<String>,
+}
+
+impl Grid {
+    /// `quoted` is for text from scenarios and logs.
+    pub fn table(&self, verdict: impl Fn(&Square) -> String, quoted: impl Fn(&str) -> String) -> Table {
+        let mut notes = IndexSet::new();
+        let rows = match self {
+            Self::List(rows) => {
+                let why = |it: &Square| if it.why.is_empty() { String::new() } else { quoted(&it.why) };
+                let rows = rows.iter().map(|(case, it)| vec![quoted(case), verdict(it), it.time.clone(), why(it)]);
+                std::iter::once(LIST_HEADINGS.map(str::to_owned).to_vec()).chain(rows).collect()
+            }
+            Self::Crossed { headings, rows } => {
+                let mut cell = |square: &Option<Square>| match square {
+                    Some(it) if it.why.is_empty() => format!("{}, {}", verdict(it), it.time),
+                    Some(it) => format!("{}, {} [{}]", verdict(it), it.time, notes.insert_full(it.why.clone()).0 + 1),
+                    None => "-".to_owned(),
+                };
+                let rows = rows
+                    .iter()
+                    .map(|(name, row)| [quoted(name)].into_iter().chain(row.iter().map(&mut cell)).collect());
+                std::iter::once(headings.iter().map(|heading| quoted(heading)).collect()).chain(rows).collect()
+            }
+        };
+        Table { rows, notes: (1..).zip(notes).map(|(number, why)| format!("[{number}] {}", quoted(&why))).collect() }
+    }
 }
 
 /// The indices of each case's runs.
@@ -33,16 +78,15 @@ pub fn grids(results: &[CaseResult]) -> Vec<Grid> {
     for (index, result) in results.iter().enumerate() {
         scenarios.entry(&result.scenario).or_default().entry(&result.case).or_default().push(index);
     }
-    let mut list = Grid { headings: vec!["case".to_owned(), "verdict".to_owned()], rows: Vec::new() };
-    let mut grids = Vec::new();
+    let (mut grids, mut list) = (Vec::new(), Vec::new());
     for (scenario, cases) in scenarios {
-        let row = |runs: &Vec<usize>| (one_line(&results[runs[0]].label()), vec![Some(square(results, runs))]);
+        let row = |runs: &Vec<usize>| (one_line(&results[runs[0]].label()), square(results, runs));
         match crossed(scenario, &cases, results) {
             Some(grid) => grids.push(grid),
-            None => list.rows.extend(cases.values().map(row)),
+            None => list.extend(cases.values().map(row)),
         }
     }
-    grids.extend((!list.rows.is_empty()).then_some(list));
+    grids.extend((!list.is_empty()).then_some(Grid::List(list)));
     grids
 }
 
@@ -69,7 +113,7 @@ fn crossed(scenario: &str, cases: &Runs, results: &[CaseResult]) -> Option<Grid>
         }
     }
     let heading = |text: &str| console::truncate_str(&one_line(text), LONGEST_HEADING, "…").into_owned();
-    Some(Grid {
+    Some(Grid::Crossed {
         headings: [one_line(scenario)].into_iter().chain(columns.iter().map(|it| heading(it))).collect(),
         rows: rows.into_iter().map(|(values, squares)| (heading(&values.join(", ")), squares)).collect(),
     })
@@ -84,5 +128,39 @@ fn square(results: &[CaseResult], runs: &[usize]) -> Square {
         1 => verdict.to_string(),
         all => format!("{verdict} {count} of {all}"),
     });
-    Square { standing: results[run].standing, run, verdicts: told.collect::<Vec<_>>().join(", ") }
+    let seconds = runs.iter().map(|&run| results[run].seconds).sum::<f64>() / runs.len() as f64;
+    // Of a case that fails only now and then, the failure is what there is to see.
+    let why = [run].iter().chain(runs).map(|&run| why(&results[run])).find(|why| !why.is_empty()).unwrap_or_default();
+    let verdicts = told.collect::<Vec<_>>().join(", ");
+    Square { standing: results[run].standing, run, verdicts, time: format!("{seconds:.1} s"), why }
+}
+
+fn why(result: &CaseResult) -> String {
+    let what = match (&result.failure, result.verdict) {
+        (Some(failure), Verdict::Reproduced | Verdict::FailedDifferently) => {
+            let golden = result.snapshot.as_ref().and_then(|golden| golden.failure.as_ref());
+            let message = golden.map_or(&failure.message, |excerpt| &excerpt.message);
+            shortened(&format!("{}: {message}", failure.component), LONGEST_FAILURE)
+        }
+        _ if result.standing == Standing::Passed => String::new(),
+        _ => shortened(&result.reason, LONGEST_REASON),
+    };
+    match result.golden {
+        Some(GoldenState::Differs) => format!("differs from its golden; {what}"),
+        Some(GoldenState::New) if !result.passed && result.verdict != Verdict::FailedDifferently => {
+            format!("no golden; {what}")
+        }
+        _ => what,
+    }
+}
+
+/// On one line. The middle goes, because an error ends with its cause.
+fn shortened(text: &str, limit: usize) -> String {
+    let text: Vec<_> = one_line(text).chars().collect();
+    let kept = if text.len() <= limit {
+        text
+    } else {
+        [&text[..limit / 2], &['…'], &text[text.len() - limit / 2..]].concat()
+    };
+    kept.into_iter().collect()
 }

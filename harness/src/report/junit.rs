@@ -5,13 +5,17 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::terminal;
+use super::{gaps, terminal};
 use crate::run::{CaseResult, Results, Standing};
 
 pub fn xml(results: &Results) -> String {
+    let ended = results.cases.iter().map(|result| (result.scenario.as_str(), test(result)));
+    let has_failed = results.count(Standing::Failed) > 0;
+    let unfinished = results.unfinished.iter().map(|id| (id.scenario.as_str(), not_run(&id.case, has_failed)));
     let mut suites = IndexMap::new();
-    for result in &results.cases {
-        suites.entry(&result.scenario).or_insert_with(|| TestSuite::new(&result.scenario)).add_test_case(test(result));
+    for (suite, mut test) in ended.chain(unfinished).chain(whole_run(results).map(|test| ("kuberepro", test))) {
+        test.set_classname(suite);
+        suites.entry(suite).or_insert_with(|| TestSuite::new(suite)).add_test_case(test);
     }
     let mut report = Report::new("kuberepro");
     let xml = report.add_test_suites(suites.into_values()).to_string().expect("writing to memory cannot fail");
@@ -19,6 +23,29 @@ pub fn xml(results: &Results) -> String {
     let xml = xml.replacen(&format!(r#" skipped="{}""#, report.skipped), "", 1);
     // No XML document may hold these, in any form.
     xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+/// An error, unless a failure already keeps the report from being read as a pass, as after `--fail-fast`.
+fn not_run(case: &str, has_failed: bool) -> TestCase {
+    let mut status =
+        if has_failed { TestCaseStatus::skipped() } else { TestCaseStatus::non_success(NonSuccessKind::Error) };
+    status.set_message("not run: the run ended before this case did");
+    TestCase::new(case, status)
+}
+
+/// A test for what is wrong with the run, and with no case of it.
+fn whole_run(results: &Results) -> Option<TestCase> {
+    let is_unnamed = results.not_run > 0 && results.unfinished.is_empty();
+    let (kind, message) = if results.superseded || is_unnamed || !results.missing_shards.is_empty() {
+        (NonSuccessKind::Error, gaps(results).join("; "))
+    } else if results.is_unconfirmed() {
+        (NonSuccessKind::Failure, "no case showed the failure of the report".to_owned())
+    } else {
+        return None;
+    };
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_message(message);
+    Some(TestCase::new("run", status))
 }
 
 fn test(result: &CaseResult) -> TestCase {
@@ -33,7 +60,7 @@ fn test(result: &CaseResult) -> TestCase {
         status.set_description(diff);
     }
     let mut test = TestCase::new(&result.case, status);
-    test.set_classname(&result.scenario).set_time(Duration::try_from_secs_f64(result.seconds).unwrap_or_default());
+    test.set_time(Duration::try_from_secs_f64(result.seconds).unwrap_or_default());
     test.set_system_out(terminal::details(result));
     test
 }

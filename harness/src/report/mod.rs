@@ -9,7 +9,7 @@ mod markdown;
 pub mod terminal;
 
 use crate::run::{CaseResult, Results, Standing};
-use crate::triage::{Failure, printable};
+use crate::triage::{Failure, one_line, printable};
 use crate::verdict::Verdict;
 
 const FRAMES_SHOWN: usize = 12;
@@ -29,10 +29,27 @@ fn totals(results: &Results) -> String {
     tally(&results.cases) + &not_run
 }
 
+/// Why these results are not those of a whole run.
+pub fn gaps(results: &Results) -> Vec<String> {
+    const NAMED: usize = 5;
+    let mut gaps =
+        Vec::from_iter(results.missing_shards.iter().map(|it| format!("the results of shard {it} are missing")));
+    if results.superseded {
+        gaps.push("the latest run has no results: it was stopped, or refused its input".to_owned());
+    }
+    if results.not_run > 0 {
+        let mut names: Vec<_> = results.unfinished.iter().take(NAMED).map(|id| one_line(&id.label())).collect();
+        names.extend(results.unfinished.get(NAMED).map(|_| format!("and {} more", results.unfinished.len() - NAMED)));
+        let names = if names.is_empty() { String::new() } else { format!(": {}", names.join(", ")) };
+        gaps.push(format!("not every case ran to its end{names}"));
+    }
+    gaps
+}
+
 /// What a reader should know of the run, besides its cases.
 fn warnings(results: &Results) -> Vec<String> {
-    let shards = results.missing_shards.iter().map(|shard| format!("the results of shard {shard} are missing"));
-    shards.chain(results.orphans.iter().map(|path| format!("no case has the golden {}", printable(path)))).collect()
+    let orphans = results.orphans.iter().map(|path| format!("no case has the golden {}", printable(path)));
+    gaps(results).into_iter().chain(orphans).collect()
 }
 
 /// What there is to say of a case, as headings and texts.
@@ -41,6 +58,7 @@ fn rows(result: &CaseResult) -> Vec<(&'static str, String)> {
     if let Some(failure) = &result.failure {
         rows.extend(failure_rows(failure, result.failed_node.as_deref().unwrap_or_default()));
     }
+    rows.push(("also", result.further.iter().map(|it| it.logged.as_str()).collect::<Vec<_>>().join("\n")));
     if matches!(result.verdict, Verdict::FailedDifferently | Verdict::NotReproduced) && !result.control {
         rows.push(("not seen", result.missing.join("\n")));
     }

@@ -2,7 +2,7 @@
 
 use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
 
-use super::grid::{Grid, Square, grids};
+use super::grid::{Grid, Table, grids};
 use super::{rows, totals, warnings, word};
 use crate::golden;
 use crate::run::{CaseResult, Results, Standing};
@@ -59,14 +59,9 @@ pub fn summary(results: &Results) -> String {
 }
 
 fn grid(grid: &Grid) -> String {
-    let square = |square: &Option<Square>| match square {
-        Some(Square { standing, verdicts, .. }) => format!("{} {verdicts}", painted(*standing)),
-        None => "-".to_owned(),
-    };
-    let rows =
-        grid.rows.iter().map(|(heading, row)| [heading.clone()].into_iter().chain(row.iter().map(square)).collect());
-    let headings = grid.headings.iter().map(|heading| style(heading).bold().to_string()).collect();
-    table(&std::iter::once(headings).chain(rows).collect::<Vec<_>>())
+    let Table { mut rows, notes } = grid.table(|it| format!("{} {}", painted(it.standing), it.verdicts), str::to_owned);
+    rows[0].iter_mut().for_each(|heading| *heading = style(&heading).bold().to_string());
+    notes.iter().fold(table(&rows), |text, note| text + note + "\n")
 }
 
 /// Rows of equal length, in columns.

@@ -5,13 +5,16 @@ mod control;
 mod drive;
 mod result;
 mod results;
+mod retry;
+mod skips;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 pub use against::{Against, Report};
-pub use result::{CaseResult, Standing, from_here};
-pub use results::Results;
+pub use result::{CaseResult, GoldenState, Standing, from_here};
+pub use results::{CaseId, Results};
+pub use skips::{Denied, Skips};
 
 use control::Terms;
 use tokio::task::JoinHandle;
@@ -19,7 +22,7 @@ use tokio::task::JoinHandle;
 use crate::cluster::{Checkpoints, Cluster, Supplies};
 use crate::engine::{Engine, Group, Sweep};
 use crate::evidence::{Evidence, Folder, Origin};
-use crate::golden::{self, Mode};
+use crate::golden::{self, Golden, Mode};
 use crate::image::Fetch;
 use crate::obstacle::Obstacle;
 use crate::plan::{Case, Role};
@@ -41,7 +44,7 @@ pub struct Runner {
     pub out: PathBuf,
     /// `None` where the verdict alone is wanted.
     pub goldens: Option<Goldens>,
-    pub deny_skips: bool,
+    pub skips: Skips,
     pub against: Option<Report>,
 }
 
@@ -87,7 +90,8 @@ impl Runner {
             self.check_golden(case, &mut result)
         };
         let by_golden = attempt.await.map_err(|obstacle| result.obstructed(obstacle)).unwrap_or_default();
-        result.conclude(case, started.elapsed(), by_golden, self.deny_skips);
+        let skip = self.skips.of(case, self.golden_of(case).is_some_and(|(path, _)| path.exists()));
+        result.conclude(case, started.elapsed(), by_golden, skip);
         if let Ok(evidence) = &evidence {
             result.timeline = evidence.moments();
             result.save(&evidence.folder);
@@ -174,10 +178,15 @@ impl Runner {
 
     /// Whether the golden lets the case pass, if it has a say.
     fn check_golden(&self, case: &Case, result: &mut CaseResult) -> Result<Option<bool>, Obstacle> {
-        let (Role::Case, Some(Goldens { folder, mode })) = (&case.role, &self.goldens) else { return Ok(None) };
-        let path = golden::path(case, folder.as_deref());
-        let status = golden::check(&path, case, &result.as_golden(), *mode);
-        Ok(result.compared(&path, status.map_err(|error| Obstacle::Broke(error.to_string()))?, *mode))
+        let Some((path, mode)) = self.golden_of(case) else { return Ok(None) };
+        let golden = Golden::of(case, result.verdict, result.failure.as_ref(), &result.further, &result.expected);
+        let status = golden::check(&path, case, result.snapshot.insert(golden), mode);
+        Ok(result.compared(&path, status.map_err(|error| Obstacle::Broke(error.to_string()))?, mode))
+    }
+
+    fn golden_of(&self, case: &Case) -> Option<(PathBuf, Mode)> {
+        let (Role::Case, Some(Goldens { folder, mode })) = (&case.role, &self.goldens) else { return None };
+        Some((golden::path(case, folder.as_deref()), *mode))
     }
 }
 

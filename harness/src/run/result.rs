@@ -6,11 +6,12 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Against;
+use super::skips::Skip;
+use super::{Against, CaseId};
 use crate::cluster::NodeFacts;
 use crate::engine::Host;
 use crate::evidence::{Folder, Moment};
-use crate::golden::{Excerpt, Golden, Mode, Status};
+use crate::golden::{Excerpt, Golden, Mode, Saved, Status};
 use crate::obstacle::Obstacle;
 use crate::plan::{self, Case, Role};
 use crate::tools::Tool;
@@ -38,12 +39,21 @@ pub struct CaseResult {
     pub reason: String,
     /// The node whose log holds the failure.
     pub failed_node: Option<String>,
+    /// The other errors that what failed ended with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<Failure>,
     pub expected: Vec<String>,
     pub missing: Vec<String>,
     /// What became of the golden, in words.
     pub golden_note: Option<String>,
     /// From the golden to this result.
     pub diff: Option<String>,
+    /// This result as its golden would hold it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Golden>,
+    /// Whether it was skipped, and `--allow-skip` names it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skip_allowed: bool,
     /// The last lines from the console of a node that died.
     pub console: Vec<String>,
     pub notes: Vec<String>,
@@ -125,10 +135,13 @@ impl CaseResult {
             standing: Standing::Broke,
             reason: "the run was interrupted before this case had ended".to_owned(),
             failed_node: None,
+            further: Vec::new(),
             expected: Vec::new(),
             missing: Vec::new(),
             golden_note: None,
             diff: None,
+            snapshot: None,
+            skip_allowed: false,
             console: Vec::new(),
             notes: Vec::new(),
             kept: Vec::new(),
@@ -154,6 +167,10 @@ impl CaseResult {
         (self.verdict, failure(self)) == (other.verdict, failure(other))
     }
 
+    pub fn id(&self) -> CaseId {
+        CaseId { scenario: self.scenario.clone(), case: self.case.clone() }
+    }
+
     pub(super) fn save(&self, folder: &Folder) {
         folder.save_whole("case.json", &serde_json::to_string_pretty(self).expect("a result is JSON"));
     }
@@ -165,10 +182,10 @@ impl CaseResult {
     }
 
     pub(super) fn judged(&mut self, judgement: Judgement) {
-        let Judgement { verdict, failure, node, ended, expected, missing, point, .. } = judgement;
+        let Judgement { verdict, failure, node, ended, expected, missing, point, further, .. } = judgement;
         (self.verdict, self.failure, self.failed_node) = (verdict, failure, node);
         (self.reason, self.expected, self.missing) = (self.flaw.clone().unwrap_or(ended), expected, missing);
-        self.point = point;
+        (self.point, self.further) = (point, further);
     }
 
     pub(super) fn obstructed(&mut self, obstacle: Obstacle) {
@@ -183,7 +200,13 @@ impl CaseResult {
         let (shown, may_write) = (from_here(path), mode != Mode::ReadOnly);
         let (state, passes, note) = match status {
             Status::Match => (GoldenState::Match, Some(true), format!("matches {shown}")),
-            Status::Accepted => (GoldenState::Match, Some(true), format!("accepted as {shown}")),
+            Status::MatchInOldFormat => {
+                (GoldenState::Match, Some(true), format!("matches {shown}, in format 1; `run --accept` updates it"))
+            }
+            Status::Accepted { flip } => {
+                let flip = flip.map(|flip| format!(": {flip}")).unwrap_or_default();
+                (GoldenState::Match, Some(true), format!("accepted as {shown}{flip}"))
+            }
             Status::New if may_write => {
                 (GoldenState::New, None, format!("none yet; `kuberepro accept` makes this result {shown}"))
             }
@@ -204,13 +227,18 @@ impl CaseResult {
         passes
     }
 
-    pub(super) fn conclude(&mut self, case: &Case, took: Duration, by_golden: Option<bool>, deny_skips: bool) {
+    pub(super) fn conclude(&mut self, case: &Case, took: Duration, by_golden: Option<bool>, skip: Skip) {
         self.seconds = took.as_millis() as f64 / 1000.0;
         let wanted = if case.expect.is_some() && !self.control { Verdict::Reproduced } else { Verdict::NotReproduced };
         self.passed = by_golden.unwrap_or(self.verdict == wanted && self.flaw.is_none());
-        self.standing = match self.verdict {
-            Verdict::Skipped if !deny_skips => Standing::Skipped,
-            Verdict::Error => Standing::Broke,
+        self.skip_allowed = matches!((self.verdict, &skip), (Verdict::Skipped, Skip::Allowed));
+        self.standing = match (self.verdict, skip) {
+            (Verdict::Skipped, Skip::Denied(why)) => {
+                self.notes.push(why.to_owned());
+                Standing::Failed
+            }
+            (Verdict::Skipped, _) => Standing::Skipped,
+            (Verdict::Error, _) => Standing::Broke,
             _ if self.passed => Standing::Passed,
             _ => Standing::Failed,
         };
@@ -220,12 +248,23 @@ impl CaseResult {
         }
     }
 
-    pub(super) fn as_golden(&self) -> Golden {
-        let failure = self.failure.as_ref().map(|failure| Excerpt {
-            component: failure.component.clone(),
-            message: failure.message.clone(),
-            frames: failure.own_frames().into_iter().map(str::to_owned).collect(),
+    /// What there is to accept. A control has nothing, nor has a case that could be skipped and was.
+    pub fn saved(&self) -> Option<Saved<'_>> {
+        let snapshot = self.snapshot.clone().filter(|snapshot| snapshot.verdict == self.verdict);
+        let is_format_1 = snapshot.is_none();
+        let golden = snapshot.unwrap_or_else(|| Golden {
+            verdict: self.verdict,
+            failure: self.failure.as_ref().map(Excerpt::of),
+            expected: self.expected.clone(),
+            further: Default::default(),
         });
-        Golden { verdict: self.verdict, failure, expected: self.expected.clone() }
+        let Self { scenario, case, title, .. } = self;
+        (self.golden.is_some() || !self.control && self.standing.is_trouble()).then_some(Saved {
+            scenario,
+            case,
+            title,
+            golden,
+            is_format_1,
+        })
     }
 }

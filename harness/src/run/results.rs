@@ -1,5 +1,7 @@
 //! The results of a whole run: what `--json` prints, and what is kept for `--failed` and for merging shards.
 
+use std::collections::HashSet;
+use std::ops::Not;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -7,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{CaseResult, Standing};
-use crate::plan::Shard;
+use crate::atomic;
+use crate::plan::{self, Case, Shard};
 
 const FORMAT: u64 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Results {
     format: u64,
     pub shard: Option<Shard>,
@@ -22,9 +25,40 @@ pub struct Results {
     pub orphans: Vec<String>,
     /// Shards that a merge did not get.
     pub missing_shards: Vec<Shard>,
+    /// The cases that `not_run` counts, each once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unfinished: Vec<CaseId>,
+    /// The cases that earlier runs with this `--out` had left to pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outstanding: Vec<CaseId>,
+    /// Whether `--failed` chose the cases.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub retry: bool,
+    /// Whether a later run began, and ended before it had chosen its cases.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub superseded: bool,
+    /// Of a shard: a digest of the cases that were divided, and of their scenarios.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CaseId {
+    pub scenario: String,
+    pub case: String,
+}
+
+impl CaseId {
+    pub fn of(case: &Case) -> Self {
+        Self { scenario: case.scenario.display().to_string(), case: case.name.clone() }
+    }
+
+    pub fn label(&self) -> String {
+        plan::label(&self.scenario, &self.case)
+    }
+}
+
+#[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum ResultsError {
     #[error("cannot read {}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
@@ -36,11 +70,29 @@ pub enum ResultsError {
     NoneFound(PathBuf),
     #[error("the shards {0} and {1} are not parts of one run")]
     Overlap(Shard, Shard),
+    #[error("the shards {0} and {1} are not parts of one run: their scenarios or their choice of cases differ")]
+    #[diagnostic(help("one of them may be left from an earlier run: run it again"))]
+    OtherPlan(Shard, Shard),
+    #[error("what failed in the last run is none of these cases")]
+    #[diagnostic(help("give the paths, --set and --control that it had"))]
+    OtherCases,
 }
 
 impl Results {
     pub fn new(shard: Option<Shard>) -> Self {
-        Self { format: FORMAT, shard, cases: Vec::new(), not_run: 0, orphans: Vec::new(), missing_shards: Vec::new() }
+        Self {
+            format: FORMAT,
+            shard,
+            cases: Vec::new(),
+            not_run: 0,
+            orphans: Vec::new(),
+            missing_shards: Vec::new(),
+            unfinished: Vec::new(),
+            outstanding: Vec::new(),
+            retry: false,
+            superseded: false,
+            plan: None,
+        }
     }
 
     /// Each shard has its own, so that they can share a folder.
@@ -51,6 +103,21 @@ impl Results {
 
     pub fn count(&self, standing: Standing) -> usize {
         self.cases.iter().filter(|case| case.standing == standing).count()
+    }
+
+    /// Whether every case was skipped, and not all of them with the user's leave.
+    pub fn ran_nothing(&self) -> bool {
+        self.count(Standing::Skipped) == self.cases.len() && self.cases.iter().any(|case| !case.skip_allowed)
+    }
+
+    /// One case that shows the report's failure confirms it, as when a matrix spans a good and a bad release.
+    pub fn is_unconfirmed(&self) -> bool {
+        let mut compared = self.cases.iter().flat_map(|case| &case.against).peekable();
+        compared.peek().is_some() && !compared.any(|against| against.agrees)
+    }
+
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        atomic::write(path, serde_json::to_vec_pretty(self).expect("results are JSON"))
     }
 
     pub fn read(path: &Path) -> Result<Self, ResultsError> {
@@ -80,19 +147,35 @@ impl Results {
     /// Makes one run of the results files that `paths` name or hold.
     pub fn merge(paths: &[PathBuf]) -> Result<Self, ResultsError> {
         let (mut merged, mut shards) = (Self::new(None), Vec::<Shard>::new());
-        for file in paths.iter().map(|path| files_in(path)).collect::<Result<Vec<_>, _>>()?.concat() {
+        let (mut first_plan, mut not_retried) = (None, Vec::new());
+        for file in paths.iter().map(|path| files_in(path, 3)).collect::<Result<Vec<_>, _>>()?.concat() {
             let part = Self::read(&file)?;
             if let Some(shard) = part.shard {
                 if let Some(other) = shards.iter().find(|other| **other == shard || other.count != shard.count) {
                     return Err(ResultsError::Overlap(*other, shard));
                 }
                 shards.push(shard);
+                if let Some(plan) = &part.plan
+                    && let (first, first_plan) = first_plan.get_or_insert_with(|| (shard, plan.clone()))
+                    && first_plan != plan
+                {
+                    return Err(ResultsError::OtherPlan(*first, shard));
+                }
             }
+            not_retried.extend(part.outstanding.into_iter().filter(|_| part.retry));
+            merged.superseded |= part.superseded;
+            merged.unfinished.extend(part.unfinished);
             merged.cases.extend(part.cases);
             merged.not_run += part.not_run;
             merged.orphans.extend(part.orphans);
             merged.missing_shards.extend(part.missing_shards);
         }
+        // A retry stands for the run before it, so it is not whole while a case that failed there has not run again.
+        let ran = merged.cases.iter().filter(|case| case.standing != Standing::Skipped).map(CaseResult::id);
+        let mut known: HashSet<_> = ran.chain(merged.unfinished.iter().cloned()).map(|id| id.key()).collect();
+        not_retried.retain(|id| known.insert(id.key()));
+        merged.not_run += not_retried.len();
+        merged.unfinished.extend(not_retried);
         let count = shards.first().map_or(0, |shard| shard.count);
         let all = (1..=count).map(|number| Shard { number, count });
         merged.missing_shards.extend(all.filter(|shard| !shards.contains(shard)));
@@ -103,11 +186,11 @@ impl Results {
     }
 }
 
-fn files_in(path: &Path) -> Result<Vec<PathBuf>, ResultsError> {
+pub(super) fn files_in(path: &Path, depth: usize) -> Result<Vec<PathBuf>, ResultsError> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let entries = WalkDir::new(path).max_depth(3).sort_by_file_name().into_iter().flatten();
+    let entries = WalkDir::new(path).max_depth(depth).sort_by_file_name().into_iter().flatten();
     let named = entries
         .filter(|it| it.file_name().to_str().is_some_and(|it| it.starts_with("results") && it.ends_with(".json")));
     let files: Vec<_> = named.map(walkdir::DirEntry::into_path).collect();

@@ -30,6 +30,7 @@ pub use failure::{Failure, GoroutineGroup, Kind};
 pub(crate) use input::read_path_showing;
 pub use input::{ReadError, read_path, read_stream};
 pub use normalise::normalise_line;
+pub(crate) use normalise::{mask_addresses, normalise, normalise_keeping_settings};
 pub(crate) use quoting::{code, fenced};
 pub use routine::{Routine, routine, shape};
 pub use secrets::mask_secrets;

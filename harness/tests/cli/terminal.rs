@@ -1,8 +1,8 @@
 //! How the binary behaves towards shells, pipes and the variables that every tool honours.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use crate::support::{Project, Ran, repository};
+use crate::support::{Project, Ran};
 
 const LOG: &str = "Error: failed to parse kubelet flag: unknown flag: --network-plugin\n";
 
@@ -18,15 +18,54 @@ fn bash_completes_commands_and_their_flags() {
     assert_eq!([completed(&["bis"]), completed(&["run", "--aga"])], ["bisect\n", "--against\n"]);
 }
 
-#[test]
-fn a_closed_pipe_is_no_panic() {
-    let (project, scenarios) = (Project::new(), repository().join("scenarios").display().to_string());
+/// Each command that needs no Docker, and its exit code where all that it prints is read.
+const COMMANDS: [(&str, i32); 15] = [
+    ("--help", 0),
+    ("schema", 0),
+    ("completions zsh", 0),
+    ("triage a.log", 0),
+    ("compare a.log a.log", 0),
+    ("compare a.log b.log", 1),
+    ("list a.yaml", 0),
+    ("check a.yaml", 0),
+    ("export a.yaml", 0),
+    ("new", 0),
+    ("accept", 0),
+    ("review", 0),
+    ("merge passed.json", 0),
+    ("merge passed.json --json", 0),
+    ("merge failed.json --json", 1),
+];
+
+fn run_into(line: &str, stdout: impl Into<Stdio>, stderr: impl Into<Stdio>) -> (Project, Option<i32>) {
+    let project = Project::new();
     project.write("a.log", LOG);
-    for line in ["--help", "schema", "completions zsh", "triage a.log", "compare a.log a.log", "list", "check", "new"] {
-        let mut command = project.command();
-        command.args(line.split(' ')).args(["list", "check"].contains(&line).then_some(&scenarios));
-        let closed = || std::io::pipe().unwrap().1;
-        assert_eq!(command.stdout(closed()).stderr(closed()).status().unwrap().code(), Some(0), "{line}");
+    project.write("b.log", "Error: the disk is read-only\n");
+    project.write("a.yaml", "image: v1.30.3\nsteps: [init: ]");
+    let results = include_str!("../formats/results-1.json");
+    project.write("passed.json", results);
+    project.write("failed.json", results.replace(r#""standing": "passed""#, r#""standing": "failed""#));
+    let status = project.command().args(line.split(' ')).stdout(stdout).stderr(stderr).status().unwrap();
+    (project, status.code())
+}
+
+#[test]
+fn a_closed_pipe_changes_neither_the_exit_code_nor_what_is_done() {
+    let closed = || std::io::pipe().unwrap().1;
+    for (line, code) in COMMANDS {
+        let (project, exited) = run_into(line, closed(), closed());
+        assert_eq!(exited, Some(code), "{line}");
+        assert!(!line.starts_with("export") || project.path("a-kind").read_dir().unwrap().count() > 1);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_result_that_was_lost_is_no_verdict_and_a_lost_log_changes_none() {
+    let full = || std::fs::File::create("/dev/full").unwrap();
+    for (line, code) in COMMANDS {
+        assert_eq!(run_into(line, full(), full()).1, Some(3), "{line}");
+        assert_eq!(run_into(line, Stdio::null(), full()).1, Some(code), "{line}");
     }
 }
 

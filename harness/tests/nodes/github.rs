@@ -40,7 +40,7 @@ impl Runner {
         fs::create_dir(project.path("bin")).unwrap();
         symlink("/bin/true", project.path("bin/sudo")).unwrap();
         project.write("path", "");
-        let scenario = "vars: {code: 1}\nsteps: [run: 'echo error; exit ${{ code }}']\n\
+        let scenario = "vars: {code: 1}\nsteps: [run: 'test ${{ code }} = 0 || { echo error; exit 1; }']\n\
             expect: {contains: error, within: 1ms}\ncontrol: {code: 0}";
         project.write("scenarios/a.yaml", format!("image: {RELEASE}\n{scenario}"));
         Self(project)
@@ -133,6 +133,15 @@ fn the_catalogue_is_planned_run_in_shards_and_merged() {
     assert_eq!(runner.0.read("summary.md").matches("## kuberepro: 1 passed").count(), 3);
     let loaded = runner.script(".github/scripts/images load temp/kuberepro-images", std::iter::empty());
     assert_holds(loaded, &format!("Loaded image: kuberepro/node:{RELEASE}"));
+}
+
+#[test]
+fn the_action_lets_the_named_cases_be_skipped() {
+    let runner = Runner::new();
+    runner.0.write("scenarios/a.yaml", format!("image: {RELEASE}\ntools: {{yurtadm: v1.4.4}}\nsteps: [run: yurtadm]"));
+    let inputs = serde_json::json!({"arguments": "--deny-skips", "allow-skip": "other\na.yaml default$\n"});
+    runner.steps(&serde_json::json!([{"uses": ACTION, "with": inputs}]), &Context::new());
+    assert_holds(runner.0.read("summary.md"), "0 passed, 0 failed, 1 skipped");
 }
 
 #[test]

@@ -33,14 +33,45 @@ fn three_shards_together_run_each_case_once_and_merge() {
 }
 
 #[test]
-fn fail_fast_stops_and_failed_takes_up_only_what_failed() {
+fn fail_fast_stops_and_failed_takes_up_what_failed_or_was_left_out() {
     let project = Project::scenario("matrix: {code: [0, 1, 2]}\nsteps: [run: 'exit ${{ code }}']");
     let results = project.run_json(&["--fail-fast", "--jobs=1"]).exits(1).json();
     assert_eq!((column(&results, "standing"), &results["not_run"]), (vec!["passed", "failed"], &1.into()));
 
     let again = project.run_json(&["--failed", "--repeat=2"]).exits(1);
-    assert_eq!(column(&again.json(), "case"), ["1", "1"]);
+    assert_eq!(column(&again.json(), "case"), ["1", "2", "1", "2"]);
     assert_holds(again.stderr, "FAIL failed-differently 2 of 2");
+}
+
+#[test]
+fn a_retry_that_passes_clears_only_the_cases_that_it_ran() {
+    let project = Project::scenario("matrix: {n: [1, 2]}\nsteps: [run: exit 1]");
+    project.run_json(&[]).exits(1);
+    project.write("scenario.yaml", project.read("scenario.yaml").replace("exit 1", "exit 0"));
+    project.run_json(&["--failed", "--filter= 1$"]).exits(0);
+    assert_holds(project.run(["merge"]).exits(3).stdout, "not every case ran to its end: scenario.yaml 2");
+
+    assert_eq!(column(&project.run_json(&["--failed"]).exits(0).json(), "case"), ["2"]);
+    project.run(["merge"]).exits(0);
+    assert!(column(&project.run_json(&["--failed"]).exits(0).json(), "case").is_empty());
+}
+
+#[test]
+fn what_failed_in_ci_is_accepted_from_its_results() {
+    let project = Project::scenario(
+        r#"steps: [run: 'echo "Error: no $(mktemp -u keyXXXXXX) on $(hostname -i) at 10.96.0.1:443"; exit 1']
+expect: {contains: no key}"#,
+    );
+    project.run_json(&["--ci"]).exits(1);
+    project.run(["accept", "--from", "kuberepro-out"]).exits(0);
+    assert_holds(project.read("golden/scenario/default.snap"), "\n  no <random> on <ip> at 10.96.0.1:443\n");
+    project.run_json(&["--ci"]).exits(0);
+
+    project.write(
+        "scenario.yaml",
+        project.read("scenario.yaml").replace("exit 1", "echo Error: the disk is full; exit 1"),
+    );
+    assert_holds(&project.run_json(&["--ci"]).exits(1).case()["diff"], "+   the disk is full");
 }
 
 #[test]
@@ -63,4 +94,19 @@ fn a_skip_can_be_made_a_failure() {
     let project = Project::scenario("tools: {yurtadm: v1.4.4}\nsteps: [run: yurtadm]");
     assert_eq!(project.run_json(&[]).exits(3).case()["standing"], "skipped");
     assert_eq!(project.run_json(&["--deny-skips"]).exits(1).case()["standing"], "failed");
+}
+
+#[test]
+fn in_ci_a_case_with_a_golden_is_skipped_only_by_name() {
+    let project =
+        Project::scenario("tools: {yurtadm: v1.4.4}\nsteps: [run: yurtadm; exit 1]\nexpect: {contains: broken}");
+    let standing = |flags: &[&str], code| project.run_json(flags).exits(code).case()["standing"].clone();
+    assert_eq!(standing(&["--ci"], 3), "skipped");
+    project.write("tool", "#!/bin/sh\necho Error: it is broken\n");
+    project.run_json(&["--accept", "--tool=yurtadm=tool"]).exits(0);
+
+    assert_eq!(standing(&[], 3), "skipped");
+    assert_eq!(standing(&["--ci"], 1), "failed");
+    assert_eq!(standing(&["--ci", "--allow-skip=other"], 1), "failed");
+    assert_eq!(standing(&["--ci", "--deny-skips", "--allow-skip=yaml default$"], 0), "skipped");
 }

@@ -1,8 +1,9 @@
 //! `clean`.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 
 use super::{Error, Exit, connect};
+use crate::cli::Stdout;
 use crate::engine::{Engine, Sweep, Swept};
 use crate::{cache, progress};
 
@@ -22,7 +23,7 @@ impl Args {
         let swept = engine.sweep(Sweep::DeadRuns { kept_too: self.kept }).await.map_err(Error::broke)?;
         let Swept { containers, networks, volumes, images, folders } = swept;
         writeln!(
-            io::stdout(),
+            Stdout,
             "Removed: containers {containers}, networks {networks}, stray volumes {volumes}, untagged images {images}, \
              temporary folders {folders}"
         )?;
@@ -34,7 +35,7 @@ impl Args {
                     return Err(Error::Broke(miette::miette!("cannot remove {}: {error}", folder.display())));
                 }
                 _ => writeln!(
-                    io::stdout(),
+                    Stdout,
                     "Removed: images {images}, and the checkpoints and downloads in {}",
                     folder.display()
                 )?,

@@ -1,10 +1,11 @@
 //! `doctor`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use console::style;
 
 use super::{Error, Exit};
+use crate::cli::Stdout;
 use crate::engine::{self, Engine};
 use crate::fitness::{self, Check, Machine, Severity};
 
@@ -19,7 +20,7 @@ impl Args {
     pub async fn run(self) -> Result<Exit, Error> {
         let engine = Engine::connect().await.map_err(with_fix)?;
         let checks = fitness::examine(engine.host(), &Machine::of(engine.host()).await);
-        let (out, mut exit) = (&mut io::stdout(), Exit::Passed);
+        let (out, mut exit) = (&mut Stdout, Exit::Passed);
         for Check { topic, found, trouble } in &checks[..if self.engine_only { 1 } else { checks.len() }] {
             let mark = match trouble {
                 None => style("ok").green(),

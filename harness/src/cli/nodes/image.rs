@@ -1,11 +1,12 @@
 //! `image build` and `image list`.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::Write;
 
 use indicatif::HumanBytes;
 
 use super::{Error, Exit, Fetching, connect, examples, tidily};
+use crate::cli::Stdout;
 use crate::cli::scenarios::counted;
 use crate::image;
 use crate::plan::Image;
@@ -37,7 +38,7 @@ impl Command {
             Self::Build(Build { version, fetching }) => {
                 let build = async {
                     let built = image::obtain(&engine, &Image::Assembled(version), fetching.fetch()).await;
-                    writeln!(io::stdout(), "{}", built.map_err(Error::broke)?.reference)?;
+                    writeln!(Stdout, "{}", built.map_err(Error::broke)?.reference)?;
                     Ok(Exit::Passed)
                 };
                 tidily(&engine, build).await
@@ -56,7 +57,7 @@ fn list(items: &[Item]) -> Result<Exit, Error> {
             Kind::Checkpoint(_) => checkpoints.push(*bytes),
         }
     }
-    let out = &mut io::stdout();
+    let out = &mut Stdout;
     images.iter().try_for_each(|(reference, bytes)| writeln!(out, "{reference}  {}", HumanBytes(*bytes)))?;
     writeln!(out, "Their shared base: {}", HumanBytes(bases))?;
     writeln!(out, "{}: {}", counted(checkpoints.len(), "checkpoint"), HumanBytes(checkpoints.iter().sum()))?;

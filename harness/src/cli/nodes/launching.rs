@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::fitness;
 use crate::image::Fetch;
 use crate::obstacle::Obstacle;
-use crate::run::Runner;
+use crate::run::{Runner, Skips};
 use crate::tools::{Override, Toolbox};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl Launching {
             keep: false,
             out: self.out.clone(),
             goldens: None,
-            deny_skips: false,
+            skips: Skips::default(),
             against: None,
         }
     }

@@ -6,11 +6,12 @@ mod doctor;
 mod image;
 mod launching;
 mod minimize;
+mod recording;
 mod run;
 mod shell;
+mod signals;
 
 use tokio::runtime::Builder;
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Error, Exit, examples};
 use crate::engine::{Engine, Sweep};
@@ -85,19 +86,19 @@ async fn connect() -> Result<Engine, Error> {
 
 /// Does `work` until it ends or a signal comes, and either way removes what it made. First it clears up after killed runs.
 async fn tidily(engine: &Engine, work: impl Future<Output = Result<Exit, Error>>) -> Result<Exit, Error> {
-    let listen = |kind| signal(kind).map_err(Error::broke);
-    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+    let mut signals = signals::Signals::listen().map_err(Error::broke)?;
     let work = async {
         // What it cannot remove is no concern of this run.
         let _ = engine.sweep(Sweep::KilledRuns).await;
         work.await
     };
     let result = tokio::select! {
+        // The signal comes first, since it may also have killed a child that the work was waiting for.
+        biased;
+        signal = signals.next() => Ok(signal),
         result = work => result,
-        _ = interrupt.recv() => Ok(Exit::Interrupted),
-        _ = terminate.recv() => Ok(Exit::Terminated),
     };
-    if matches!(result, Ok(Exit::Interrupted | Exit::Terminated)) {
+    if result.as_ref().is_ok_and(|exit| exit.is_signal()) {
         progress::note("Interrupted: removing this run's nodes");
     }
     if let Err(error) = engine.sweep(Sweep::ThisRun).await {

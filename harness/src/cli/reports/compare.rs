@@ -1,7 +1,7 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
 use crate::triage::{Comparison, Outcome};
 use crate::workflow;
 
@@ -23,7 +23,7 @@ impl Arguments {
         let (first, second) = (super::read(&self.first)?, super::read(&self.second)?);
         let (first_name, second_name) = (self.first.to_string_lossy(), self.second.to_string_lossy());
         let comparison = Comparison::of_reports([(&first_name, &first), (&second_name, &second)]);
-        write!(io::stdout(), "{}", workflow::defused(&comparison.side_by_side()))?;
+        write!(Stdout, "{}", workflow::defused(&comparison.side_by_side()))?;
         Ok(match comparison.outcome {
             Outcome::Same => Exit::Passed,
             Outcome::Different | Outcome::SymptomOnly { .. } => Exit::Failed,

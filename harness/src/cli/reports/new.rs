@@ -1,10 +1,10 @@
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use miette::miette;
 
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
 use crate::{atomic, draft, progress, scenario};
 
 const FILE: &str = "scenario.yaml";
@@ -19,7 +19,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Exit, Error> {
-        let mut out = io::stdout();
+        let mut out = Stdout;
         let Some(report) = &self.from else {
             create(draft::STARTER)?;
             writeln!(out, "Wrote {FILE}. Next: kuberepro run {FILE}")?;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use console::style;
 
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
 use crate::triage::{Failure, Kind, Triage};
 use crate::workflow;
 
@@ -28,11 +28,11 @@ impl Arguments {
     pub fn run(self) -> Result<Exit, Error> {
         let triage = super::read(&self.report)?;
         if self.json {
-            writeln!(io::stdout(), "{}", workflow::defused_json(&triage))?;
+            writeln!(Stdout, "{}", workflow::defused_json(&triage))?;
         } else {
             let mut text = Vec::new();
             self.print(&mut text, &triage)?;
-            write!(io::stdout(), "{}", workflow::defused(&String::from_utf8_lossy(&text)))?;
+            write!(Stdout, "{}", workflow::defused(&String::from_utf8_lossy(&text)))?;
         }
         Ok(Exit::Passed)
     }

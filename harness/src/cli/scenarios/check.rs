@@ -1,9 +1,10 @@
 //! `kuberepro check`
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use super::{Selecting, counted};
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
+use crate::golden;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -14,8 +15,9 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result<Exit, Error> {
         let cases = self.selecting.cases()?;
+        golden::check_unshared(&cases, None).map_err(|error| Error::BadInput(error.into()))?;
         let scenarios = cases.chunk_by(|one, next| one.scenario == next.scenario).count();
-        writeln!(io::stdout(), "ok: {}, {}", counted(scenarios, "scenario"), counted(cases.len(), "case"))?;
+        writeln!(Stdout, "ok: {}, {}", counted(scenarios, "scenario"), counted(cases.len(), "case"))?;
         Ok(Exit::Passed)
     }
 }

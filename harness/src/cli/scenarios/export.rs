@@ -1,14 +1,14 @@
 //! `kuberepro export`
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use miette::miette;
 
 use super::SelectingOne;
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
 use crate::export;
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ impl Export {
                 .and_then(|()| File::options().write(true).create_new(true).mode(mode).open(&path))
                 .and_then(|mut file| file.write_all(text.as_bytes()))
                 .map_err(Error::unwritable(&path))?;
-            writeln!(io::stdout(), "{}", path.display())?;
+            writeln!(Stdout, "{}", path.display())?;
         }
         Ok(Exit::Passed)
     }

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use serde_json::json;
 
 use super::Selecting;
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
 use crate::plan::{Case, Role, Shard};
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct List {
 impl List {
     pub fn run(self) -> Result<Exit, Error> {
         let cases = self.selecting.cases()?;
-        let mut out = io::BufWriter::new(io::stdout().lock());
+        let mut out = io::BufWriter::new(Stdout);
         self.print(&cases, &mut out).and_then(|()| out.flush())?;
         Ok(Exit::Passed)
     }

@@ -10,9 +10,9 @@ mod selecting;
 
 pub use selecting::{Selecting, SelectingOne, warned};
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use super::{Error, Exit, examples};
+use super::{Error, Exit, Stdout, examples};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,7 +29,7 @@ pub enum Command {
     #[command(after_help = examples(&["review"]))]
     Review(review::Review),
     /// Accept changed goldens
-    #[command(after_help = examples(&["accept scenarios/kubelet"]))]
+    #[command(after_help = examples(&["accept scenarios/kubelet", "accept --from downloaded/results.json"]))]
     Accept(accept::Accept),
     /// Print the JSON Schema of scenario files, for an editor
     #[command(after_help = examples(&["schema > kuberepro.schema.json"]))]
@@ -44,7 +44,7 @@ impl Command {
             Self::Export(export) => export.run(),
             Self::Review(review) => review.run(),
             Self::Accept(accept) => accept.run(),
-            Self::Schema => Ok(writeln!(io::stdout(), "{:#}", crate::scenario::schema()).map(|()| Exit::Passed)?),
+            Self::Schema => Ok(writeln!(Stdout, "{:#}", crate::scenario::schema()).map(|()| Exit::Passed)?),
         }
     }
 }

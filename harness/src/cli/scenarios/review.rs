@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use console::style;
 
 use super::pending::{Choosing, shown};
-use crate::cli::{Error, Exit};
+use crate::cli::{Error, Exit, Stdout};
 use crate::golden::{self, Pending};
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ impl Review {
                 Answer::Reject => pending.reject().map(|()| "rejected").map_err(|error| Error::Broke(error.into()))?,
                 Answer::Skip | Answer::Quit => "skipped",
             };
-            writeln!(io::stdout(), "{outcome} {}", shown(&pending.golden))?;
+            writeln!(Stdout, "{outcome} {}", shown(&pending.golden))?;
             Ok(Exit::Passed)
         })
     }
@@ -40,12 +40,12 @@ impl Review {
 
 /// Where nobody answers, as in CI, every diff is shown and nothing changes.
 fn show_and_ask(pending: &Pending) -> io::Result<Answer> {
-    writeln!(io::stdout(), "\n{}\n{}", style(shown(&pending.golden)).bold(), golden::coloured(&pending.diff()))?;
+    writeln!(Stdout, "\n{}\n{}", style(shown(&pending.golden)).bold(), golden::coloured(&pending.diff()))?;
     loop {
-        write!(io::stderr(), "[a]ccept, [r]eject, [s]kip or [q]uit? ")?;
+        let _ = write!(io::stderr(), "[a]ccept, [r]eject, [s]kip or [q]uit? ");
         let mut line = String::new();
         if !io::stdin().read_line(&mut line).is_ok_and(|length| length > 0) {
-            writeln!(io::stderr())?;
+            let _ = writeln!(io::stderr());
             return Ok(Answer::Skip);
         }
         match line.trim().to_lowercase().as_str() {

@@ -4,7 +4,7 @@ mod logs;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::grid::{Grid, grids};
+use super::grid::{Grid, LIST_HEADINGS, Square, grids};
 use super::{rows, totals, warnings, word};
 use crate::evidence::Moment;
 use crate::run::{CaseResult, Results};
@@ -38,20 +38,31 @@ pub fn page(results: &Results) -> String {
 }
 
 fn grid(grid: &Grid) -> Markup {
+    let verdict = |it: &Square| {
+        html! {
+            a.(word(it.standing)) href={ "#case-" (it.run) } { b { (word(it.standing)) } " " (it.verdicts) }
+        }
+    };
     html! {
-        div.grid { table {
-            tr { @for heading in &grid.headings { th scope="col" { (heading) } } }
-            @for (heading, squares) in &grid.rows {
-                tr {
-                    th scope="row" { (heading) }
-                    @for square in squares {
-                        td { @if let Some(it) = square {
-                            a.(word(it.standing)) href={ "#case-" (it.run) } { b { (word(it.standing)) } " " (it.verdicts) }
-                        } }
+        div.grid { table { @match grid {
+            Grid::List(rows) => {
+                tr { @for heading in LIST_HEADINGS { th scope="col" { (heading) } } }
+                @for (case, it) in rows {
+                    tr { th scope="row" { (case) } td { (verdict(it)) } td.time { (it.time) } td { div.why { (it.why) } } }
+                }
+            }
+            Grid::Crossed { headings, rows } => {
+                tr { @for heading in headings { th scope="col" { (heading) } } }
+                @for (heading, squares) in rows {
+                    tr {
+                        th scope="row" { (heading) }
+                        @for square in squares {
+                            td { @if let Some(it) = square { (verdict(it)) " " span.time { (it.time) } div.why { (it.why) } } }
+                        }
                     }
                 }
             }
-        } }
+        } } }
     }
 }
 

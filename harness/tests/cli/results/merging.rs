@@ -36,10 +36,13 @@ fn a_missing_or_repeated_shard_is_never_a_pass() {
 }
 
 #[test]
-fn two_axes_make_a_grid_and_repeats_are_counted() {
+fn the_grid_has_each_cases_verdicts_time_and_failure() {
     let cell = |image: &str, runtime: &str, verdict: &str, standing: &str| {
         let (case, values) = (format!("{image}_{runtime}"), json!({"image": image, "runtime": runtime}));
-        json!({"scenario": "a.yaml", "case": case, "values": values, "verdict": verdict, "standing": standing})
+        json!({
+            "scenario": "a.yaml", "case": case, "values": values, "verdict": verdict, "standing": standing,
+            "reason": if verdict == "skipped" { "y is not here" } else { "every step worked" }, "seconds": 2,
+        })
     };
     let project = with_results(&[
         cell("v1", "x", "reproduced", "passed"),
@@ -48,15 +51,24 @@ fn two_axes_make_a_grid_and_repeats_are_counted() {
         cell("v2", "x", "reproduced", "passed"),
         json!({"scenario": "b.yaml", "case": "default"}),
     ]);
-    let grid = "\
-a.yaml   x                                               y
-v1       PASS reproduced                                 SKIP skipped
-v2       FAIL reproduced 1 of 2, not-reproduced 1 of 2   -
+    let swap = "kubelet: command failed: failed to run Kubelet: running with…ilename Type Size Used Priority /swapfile file 1048572 0 -2]";
+    let grid = format!(
+        "\
+a.yaml   x                                                          y
+v1       PASS reproduced, 2.0 s [1]                                 SKIP skipped, 2.0 s [2]
+v2       FAIL reproduced 1 of 2, not-reproduced 1 of 2, 2.0 s [3]   -
+[1] {swap}
+[2] y is not here
+[3] every step worked
 
-case     verdict
-b.yaml   PASS reproduced
+case     verdict           time    failure or reason
+b.yaml   PASS reproduced   8.2 s   {swap}
 
 3 passed, 1 failed, 1 skipped
-";
-    assert_holds(project.run(["merge"]).exits(1).stdout, grid);
+"
+    );
+    assert_holds(project.run(["merge", "--html", "page"]).exits(1).stdout, &grid);
+    let page = project.read("page");
+    assert_holds(&page, r#"skipped</a> <span class="time">2.0 s</span><div class="why">y is not here</div>"#);
+    assert_holds(&page, &format!(r#"<td class="time">8.2 s</td><td><div class="why">{swap}</div>"#));
 }

@@ -1,7 +1,9 @@
 //! Merging results, and the reports that are made of them. `results-1.json` is what a real run wrote.
 
+mod accepting;
 mod formats;
 mod merging;
+mod unfinished;
 
 use serde_json::{Value, json};
 

@@ -71,6 +71,23 @@ fn accept_needs_force_for_another_failure() {
 }
 
 #[test]
+fn accept_says_when_a_verdict_flips() {
+    let project = three_pending();
+    project.run(["accept"]).exits(0);
+    leave_pending(&project, "scenarios/c.yaml", Verdict::NotReproduced, None);
+    let said = "accepted golden/c/default.snap: the verdict flips from reproduced to not-reproduced\n";
+    assert_eq!(project.run(["accept"]).exits(0).stdout, said);
+}
+
+#[test]
+fn accept_does_it_all_although_nobody_reads() {
+    let project = three_pending();
+    leave_pending(&project, "scenarios/d.yaml", Verdict::FailedDifferently, None);
+    let status = project.command().arg("accept").stdout(std::io::pipe().unwrap().1).status().unwrap();
+    assert!(status.code() == Some(1) && project.path("golden/c/default.snap").exists());
+}
+
+#[test]
 fn a_corrupt_result_does_not_hold_up_the_others() {
     let project = three_pending();
     project.write("golden/a/default.snap.new", "half a fi");
