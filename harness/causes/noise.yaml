@@ -37,6 +37,8 @@
     - 'http2: stream closed|use of closed network connection|context canceled\W*$'
     # A client that hung up, or a runtime that was restarted.
     - post-timeout activity|http. Handler timeout|Error proxying data from|Failed to get event.*transport is closing
+    # A load balancer's health check.
+    - 'TLS handshake error from .*(?:EOF|connection reset by peer)\W*$'
     # yurthub, while its cache is empty.
     - could not list keys for .*specified key is not found
     # Tools, on their way to doing the right thing.

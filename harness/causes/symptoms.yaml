@@ -1,11 +1,14 @@
 # Messages that report the effect of a failure elsewhere. The one that says most comes first.
-# `matches` are regular expressions over the normalised message.
+# `matches` are regular expressions over the normalised message. What one captures goes into the signature.
 
 - id: container-restarting
   meaning: A container keeps exiting, and the kubelet keeps restarting it.
   ask_for: that container's log (`crictl ps -a`, then `crictl logs ID`)
   suspects: [etcd, kube-apiserver, kube-controller-manager, kube-scheduler, kube-proxy, yurt-hub]
-  matches: ['with CrashLoopBackOff', '^Back-off restarting failed container']
+  matches:
+    - 'for "?([\w.-]+)"? with CrashLoopBackOff'
+    - '^Back-off restarting failed container(?: ([\w.-]+) in pod)?'
+    - with CrashLoopBackOff
 
 - id: kubelet-has-no-credentials
   meaning: The kubelet has no usable client certificate, and no bootstrap file with which to ask for one.
@@ -60,6 +63,16 @@
   suspects: [kubelet, containerd, crio, dockerd, cri-dockerd]
   matches: ['^(?:Error: )?(?:ErrImagePull|ImagePullBackOff)$']
 
+- id: command-killed
+  meaning: A command was killed before it could say anything, most often for want of memory or by a time limit.
+  ask_for: the kernel's log (`dmesg`), the memory that the machine or Docker has, and any time limit on the job
+  generic: true
+  killed: true
+  matches:
+    - '^[^\[].*exit(?:ed with)? (?:status|code):? (?:124|13[0479]|143)(?: from signal \w+)?\W*$'
+    - '^[^\[].*signal: (?:killed|terminated|interrupt|aborted|segmentation fault)\W*$'
+    - '^Killed$|: line \d+: +\d+ Killed '
+
 - id: timed-out
   meaning: A step gave up waiting, and does not say for what.
   ask_for: the same command's output with `--v=5`, and the node's journal (`journalctl -b`)
@@ -81,6 +94,10 @@
     - '^✗ '
     - ^non-zero return code$
     - ^failed to create cluster:\s.*\bcommand "[^"]*$
+    # CI systems and build tools.
+    - '^(?:Process completed with|Job failed:|script returned|[Cc]ommand (?:terminated|failed) with) exit code \d+\W*$'
+    - '^make(?:\[<n>\])?: \*\*\* .*Error \d+$'
+    - ^(?:local|remote)-exec provisioner error$
     # Installers that wrap kubeadm.
     - 'exit status \d+\. Please '
     - 'interrupted by error$'

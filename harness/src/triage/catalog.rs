@@ -59,6 +59,9 @@ pub struct Symptom {
     /// A daemon that dies with these words has logged the cause just before.
     #[serde(default, skip_serializing)]
     pub(super) fatal: bool,
+    /// The command had no chance to say more, so this weighs as much as a symptom that is not generic.
+    #[serde(default, skip_serializing)]
+    pub(super) killed: bool,
     #[serde(skip_serializing)]
     matches: Vec<String>,
 }
@@ -105,13 +108,12 @@ impl Symptom {
 pub fn cause_of(message: &str, frames: &[String]) -> Option<(&'static Cause, String)> {
     let has_frame = |wanted: &String| frames.iter().any(|frame| frame.contains(wanted));
     let (cause, pattern) = CAUSES.matching(message).find(|(cause, _)| cause.frame.as_ref().is_none_or(has_frame))?;
-    let captures = pattern.compiled.get_or_init(|| compile(&pattern.text)).captures(message)?;
-    let details: Vec<_> = captures.iter().skip(1).flatten().map(|detail| detail.as_str()).collect();
-    Some((cause, details.join(" ")))
+    Some((cause, pattern.detail(message)))
 }
 
-pub fn symptom_of(message: &str) -> Option<&'static Symptom> {
-    SYMPTOMS.matching(message).next().map(|(symptom, _)| symptom)
+/// The symptom that a normalised message is, and what its pattern captured.
+pub fn symptom_of(message: &str) -> Option<(&'static Symptom, String)> {
+    SYMPTOMS.matching(message).next().map(|(symptom, pattern)| (symptom, pattern.detail(message)))
 }
 
 /// What a stored result says of a cause or a symptom, whose texts may have been improved since.
@@ -168,6 +170,14 @@ struct Pattern {
     text: String,
     /// A set cannot capture.
     compiled: OnceLock<Regex>,
+}
+
+impl Pattern {
+    fn detail(&self, message: &str) -> String {
+        let captures = self.compiled.get_or_init(|| compile(&self.text)).captures(message);
+        let details = captures.iter().flat_map(|captures| captures.iter().skip(1).flatten());
+        details.map(|detail| detail.as_str()).collect::<Vec<_>>().join(" ")
+    }
 }
 
 impl<T: Entry> Table<T> {

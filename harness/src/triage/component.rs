@@ -1,4 +1,4 @@
-//! Telling who wrote a line that has no prefix to say so.
+//! Telling who wrote a line that has no prefix to say so, and what part that program has in a cluster.
 
 use std::sync::LazyLock;
 
@@ -38,6 +38,45 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| compile_set(TELLTALES.ite
 /// `clues` is the source file that logged the message, if known, then the message and its frames.
 pub fn guess(clues: &str) -> Option<&'static str> {
     PATTERNS.matches(clues).iter().next().map(|index| TELLTALES[index].0)
+}
+
+/// The parts of a cluster, each of which needs those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Runtime,
+    Kubelet,
+    Etcd,
+    ApiServer,
+    Controller,
+    Network,
+    AddOn,
+}
+
+impl Layer {
+    /// None for a command-line tool or a workload.
+    pub fn of(component: &str) -> Option<Self> {
+        Some(match component {
+            "containerd" | "crio" | "cri-o" | "dockerd" | "cri-dockerd" => Self::Runtime,
+            "kubelet" => Self::Kubelet,
+            "etcd" => Self::Etcd,
+            "kube-apiserver" => Self::ApiServer,
+            "kube-controller-manager" | "kube-scheduler" => Self::Controller,
+            "kube-proxy" | "kindnet-cni" | "kube-flannel" | "calico-node" | "cilium-agent" | "yurthub" | "yurt-hub" => {
+                Self::Network
+            }
+            "coredns" | "yurt-manager" => Self::AddOn,
+            _ => return None,
+        })
+    }
+
+    /// The one server that it calls, if it calls just one.
+    pub fn server(self) -> Option<Self> {
+        match self {
+            Self::Runtime | Self::Kubelet | Self::Etcd => None,
+            Self::ApiServer => Some(Self::Etcd),
+            Self::Controller | Self::Network | Self::AddOn => Some(Self::ApiServer),
+        }
+    }
 }
 
 /// Whether this is one of the host's own programs, whose troubles fill a journal and seldom concern the cluster.

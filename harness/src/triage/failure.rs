@@ -39,7 +39,7 @@ pub struct Failure {
     /// The largest groups of a crash's other goroutines.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub goroutines: Vec<GoroutineGroup>,
-    /// What tells this failure from others with its known cause, such as the name of a flag.
+    /// What tells this failure from others with its known cause or symptom, such as the name of a flag.
     #[serde(skip)]
     pub detail: String,
     /// The words that the signature is a hash of.
@@ -124,12 +124,19 @@ impl Failure {
         Self { component: component.to_owned(), ..self }
     }
 
-    pub(super) fn mark_as(&mut self, symptom: &'static Symptom) {
+    pub(super) fn mark_as(&mut self, symptom: &'static Symptom, detail: &str) {
         self.kind = Kind::Symptom;
         self.symptom = Some(symptom);
         if !symptom.generic {
-            self.essence.clone_from(&symptom.id);
+            self.detail = shorten(detail, LONGEST_MESSAGE).into_owned();
+            self.essence = format!("{} {}", symptom.id, self.detail).trim_end().to_owned();
             self.signature = Signature::of(&self.essence);
         }
+    }
+
+    /// The container that the kubelet keeps restarting, if this says so and names it.
+    pub(super) fn crash_looping_container(&self) -> Option<&str> {
+        let is_crash_loop = self.symptom.is_some_and(|symptom| symptom.id == "container-restarting");
+        Some(self.detail.as_str()).filter(|container| is_crash_loop && !container.is_empty())
     }
 }

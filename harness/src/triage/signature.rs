@@ -1,5 +1,6 @@
 //! What makes two failures the same one.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -8,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::pattern::{Rewrites, pattern};
 
-/// A short id of a failure that survives changes of time, host, pid, address, path and source line.
+/// A short id of a failure that survives changes of time, host, pid, address, home folder and source line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Signature([u8; 6]);
 
@@ -57,7 +58,7 @@ static LOCAL: LazyLock<Rewrites> = LazyLock::new(|| {
         (r"\b(dial (?:tcp|udp)[46]? )[\w.-]+:", "$1<host>:"),
         (r"\b(etcd|kube-apiserver|kube-scheduler|kube-controller-manager|yurt-hub)-[a-z\d.-]+", "$1"),
         (r"\bv?\d+\.\d+(?:\.\d+)?(?:[-+][\w.+-]+)?\b", ""),
-        (r#"(^|[\s"'=(\[]|unix://)(?:/[^\s/"':,]+)*/([^\s/"':,]+)"#, "$1 file $2"),
+        (r#"(?i)(status|code|errno|signal)"?: "?(\d+)\b"#, "$1 $2"),
         (r#" - |"? (?:err|error)=""#, ": "),
         (r" \([^()]*\)|&?\w+\{[^{}]*\}", ""),
     ])
@@ -77,20 +78,31 @@ pattern!(
     /// What gRPC, runc and kubeadm add in some releases and not in others.
     PADDING = r"code = \w+ desc = |: unknown\W*$|,? error: exit status \d+\W*$|\bconnect: |\bgetsockopt: "
 );
+pattern!(PATH = r#"(^|[\s"'=(\[]|unix://)((?:/[^\s/"':,]+)+)"#);
+pattern!(
+    /// Folders in which each user has their own layout.
+    PERSONAL = r"^/(?:(?:home|Users)/[^/]+|root|tmp|var/tmp|(?:private/)?var/folders)/"
+);
+pattern!(
+    HTTP_STATUS = r"(?i)(?:status|code|\bhttp(?:/[\d.]+)?|\b(?:response|returned|responded|with|got|received|error))[ :=(\x22]{1,4}([345]\d\d)(?:[^\w.]|\.?$|\. )"
+    r"|\b([45]\d\d)\W{1,3}(?:bad |unauthorized|forbidden|not |method not|proxy auth|request |conflict|gone|too many|internal |service |gateway )"
+);
 pattern!(WORD = r"<[a-z-]+>|[\w[^\x00-\x7f]]+");
 
 /// The words that identify the failure behind a normalised message.
 ///
 /// A Go error is a chain, `outer: middle: root`. Callers and releases change the outer links, so the
 /// essence is the root and as many links above it as it takes to say something specific.
+/// The file that those are about, and any HTTP status, count too.
 pub fn essence(message: &str) -> String {
     const SPECIFIC_WORDS: usize = 3;
-    let message = LOCAL.apply(message);
-    let message = PADDING.replace_all(&message, "");
+    let local = LOCAL.apply(message);
+    let chain = PADDING.replace_all(&local, "");
+    let mut outer = chain.rsplit(": ");
     let mut links = Vec::new();
     let mut specific = 0;
-    for link in message.rsplit(": ") {
-        let words = words(link);
+    for link in outer.by_ref() {
+        let words = words(&with_portable_paths(link));
         if words.is_empty() {
             continue;
         }
@@ -102,19 +114,46 @@ pub fn essence(message: &str) -> String {
             break;
         }
     }
+    let names_a_file = links.iter().any(|link| link.split(' ').any(|word| word == "file"));
+    let path = outer.next().filter(|_| !names_a_file).and_then(|link| PATH.captures_iter(link).last());
+    links.extend(path.filter(|path| !PERSONAL.is_match(&path[2])).map(|path| words(&portable(&path[2]))));
     links.reverse();
+    for status in HTTP_STATUS.captures_iter(message).map(|found| found.extract::<1>().1[0]) {
+        if !links.iter().any(|link| link.split(' ').any(|word| word == status)) {
+            links.push(status.to_owned());
+        }
+    }
     links.join(": ")
 }
 
-/// Lower-case words, without placeholders and without numbers other than ports and status codes.
+fn with_portable_paths(link: &str) -> Cow<'_, str> {
+    PATH.replace_all(link, |found: &regex::Captures| format!("{} {}", &found[1], portable(&found[2])))
+}
+
+/// A path without the folders that differ between two machines that mean the same file.
+fn portable(path: &str) -> String {
+    let personal = PERSONAL.find(path).map(|folder| &path[folder.end()..]);
+    let path =
+        personal.unwrap_or_else(|| path.strip_prefix("/var").filter(|it| it.starts_with("/run/")).unwrap_or(path));
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_program = folder.ends_with("/bin") || folder.ends_with("/sbin");
+    let is_standard = |folder: &str| folder.starts_with('.') || matches!(folder, "pki" | "certs" | "etcd");
+    let folders = folder.split('/').skip_while(|folder| personal.is_some() && !is_standard(folder));
+    let kept: Vec<_> = folders.filter(|folder| !is_program && !folder.contains('<')).collect();
+    format!("file {} {name}", kept.join(" "))
+}
+
+/// Lower-case words, without placeholders and without numbers other than ports and codes.
 pub fn words(text: &str) -> String {
     let text = text.to_lowercase();
     let mut kept = Vec::new();
     let mut previous = "";
     for word in WORD.find_iter(&text).map(|word| word.as_str()) {
         let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
-        if !word.starts_with('<') && (!is_number || matches!(previous, "port" | "status" | "code" | "<ip>" | "<host>"))
-        {
+        let is_labelled = matches!(previous, "port" | "errno" | "signal" | "<ip>" | "<host>")
+            || previous.ends_with("status")
+            || previous.ends_with("code");
+        if !word.starts_with('<') && (!is_number || is_labelled) {
             kept.push(word);
         }
         previous = word;
@@ -132,7 +171,10 @@ mod tests {
             ("command failed: cannot start: no widget is registered", "no widget is registered"),
             ("the widget is gone, you may need another", "the widget is gone"),
             ("cannot start: unknown widget: blue", "unknown widget: blue"),
-            ("cannot start: open /srv/a/widget.conf: permission denied", "open file widget conf: permission denied"),
+            (
+                "cannot start: open /srv/a/widget.conf: permission denied",
+                "open file srv a widget conf: permission denied",
+            ),
             (r#"sync: node "n1" has no widget. Please add one: see the manual"#, "node has no widget"),
         ] {
             assert_eq!(essence(message), expected);

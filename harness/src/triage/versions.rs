@@ -22,7 +22,7 @@ pub enum Product {
     Yurtadm,
 }
 
-/// Each product's versions, in the order of their first mention.
+/// Each product's versions, in the order of their first mention. Those that a person typed come last.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Versions(BTreeMap<Product, Vec<String>>);
 
@@ -53,6 +53,40 @@ static MENTIONS: LazyLock<Vec<(Product, Regex, &str)>> = LazyLock::new(|| {
     .into()
 });
 
+/// The same, as people type them: a name, a few small words, and one release or several.
+static TYPED: LazyLock<Vec<(Product, Regex)>> = LazyLock::new(|| {
+    const FILLER: &str = r"(?:[\s:=@/_*`'\x22(),|-]|\b(?:versions?|ver|release|cluster|is|was|at|on|to|from|of|in|running|upgraded?)\b|_version)*?";
+    const RELEASE: &str = r"\bv?\d{1,2}\.\d\d?(?:\.(?:\d+|x))?[\w.%+~-]*";
+    const AND: &str = r"[`*]*(?:,|,? (?:to|and|or|->|→)) [`*]*";
+    let named = |name: &str| {
+        let releases = format!("{RELEASE}(?:{AND}{RELEASE})*");
+        // "Please use kubeadm v1.22" is advice.
+        compile(&format!(r"(?i)(?<advice>please use )?\b(?<name>{name}){FILLER}(?<releases>{releases})"))
+    };
+    vec![
+        (
+            Product::Kubernetes,
+            named(
+                "kubernetes|k8s|k3s|kube(?:adm|let|-apiserver|-proxy|-scheduler|-controller-manager)?|control[ -]plane",
+            ),
+        ),
+        (
+            Product::Kubernetes,
+            compile(&format!(r"(?i)(?<releases>{RELEASE}) (?:of )?(?:kubernetes|k8s|kubeadm|kubelet|cluster)\b")),
+        ),
+        // A row of `kubectl get nodes`.
+        (Product::Kubernetes, compile(&format!(r"Ready\S*\s+\S+\s+\d\w+\s+(?<releases>{RELEASE})"))),
+        (Product::Kind, named("kind")),
+        (Product::Runtime, named(r"containerd(?:\.io)?|cri-?o|docker(?:[ -](?:ce|engine))?")),
+        (Product::Go, named("golang|go")),
+        (Product::Yurtadm, named("yurtadm|openyurt")),
+    ]
+});
+pattern!(
+    /// What follows a release is a package's revision. An address or a quantity goes on otherwise.
+    TYPED_RELEASE = r"^[vV]?((\d+)\.(\d+)(\.\d+)?)(?:\.x)?(?:[-+~_].*|\.*)$"
+);
+
 impl Versions {
     pub fn of(&self, product: Product) -> &[String] {
         self.0.get(&product).map_or(&[], Vec::as_slice)
@@ -73,12 +107,69 @@ impl Versions {
             for mention in pattern.captures_iter(line) {
                 let mut version = String::new();
                 mention.expand(shown, &mut version);
-                let known = self.0.entry(*product).or_default();
-                if known.len() < MOST_OF_EACH && version.len() < 128 && !known.contains(&version) {
-                    known.push(version);
+                self.add(*product, version);
+            }
+        }
+    }
+
+    /// Takes a line that a person may have written.
+    pub(super) fn notice_typed(&mut self, line: &str) {
+        pattern!(NUMBER = r"\d\.\d");
+        if !NUMBER.is_match(line) {
+            return;
+        }
+        for (product, pattern) in TYPED.iter() {
+            for mention in pattern.captures_iter(line).filter(|mention| mention.name("advice").is_none()) {
+                let name = mention.name("name").map_or("", |name| name.as_str());
+                for word in mention["releases"].split([' ', ',', '`', '*']) {
+                    if let Some(version) = typed_version(*product, name, word) {
+                        self.add(*product, version);
+                    }
                 }
             }
         }
+    }
+
+    pub(super) fn followed_by(mut self, others: Self) -> Self {
+        for (product, versions) in others.0 {
+            versions.into_iter().for_each(|version| self.add(product, version));
+        }
+        self
+    }
+
+    /// A whole release replaces a mention of its minor version, and goes before those of others.
+    fn add(&mut self, product: Product, version: String) {
+        let known = self.0.entry(product).or_default();
+        let is_within = |whole: &str, minor: &str| whole.strip_prefix(minor).is_some_and(|rest| rest.starts_with('.'));
+        if version.len() >= 128 || known.iter().any(|it| *it == version || is_within(it, &version)) {
+            return;
+        }
+        known.retain(|it| !is_within(&version, it));
+        let is_whole = |version: &str| version.matches('.').count() > 1;
+        if known.len() < MOST_OF_EACH {
+            let place = if is_whole(&version) { known.partition_point(|it| is_whole(it)) } else { known.len() };
+            known.insert(place, version);
+        }
+    }
+}
+
+/// The word as a version is shown, if the product can have such a release.
+fn typed_version(product: Product, name: &str, word: &str) -> Option<String> {
+    let release = TYPED_RELEASE.captures(word)?;
+    let (number, major) = (&release[1], &release[2]);
+    // A bare 1.5 is more often a quantity.
+    let is_distinct = release.get(4).is_some() || release[3].len() == 2 || word.starts_with('v');
+    match product {
+        Product::Kubernetes if major == "1" && is_distinct => Some(format!("v{number}")),
+        Product::Kind if major == "0" && is_distinct => Some(format!("v{number}")),
+        Product::Go if major == "1" && is_distinct => Some(number.to_owned()),
+        Product::Yurtadm => Some(format!("v{number}")),
+        Product::Runtime => {
+            let name = name.to_lowercase();
+            let runtime = ["containerd", "docker"].into_iter().find(|runtime| name.starts_with(runtime));
+            Some(format!("{} {number}", runtime.unwrap_or("cri-o")))
+        }
+        _ => None,
     }
 }
 

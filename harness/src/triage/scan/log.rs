@@ -2,23 +2,19 @@
 
 use super::Scanner;
 use super::dump::{Dump, Opening};
+use super::run::{Progress, Run};
 use super::statement::{Statement, Voice};
-use crate::triage::findings::FindingId;
+use crate::triage::findings::{Position, Setting};
 use crate::triage::pattern::pattern;
+use crate::triage::signature::Signature;
 use crate::triage::syntax::plain::{self, Plain};
 use crate::triage::syntax::record::{Level, Record};
-use crate::triage::syntax::{breaks, escapes, fields, go};
+use crate::triage::syntax::{breaks, clock, escapes, fields, go};
 use crate::triage::text::tidy;
 
 /// How many times over a log may be escaped inside another.
 const DEEPEST: u8 = 4;
 
-pattern!(
-    SUCCESS = r"(?<cluster>has initialized successfully|This node has joined the cluster|Successfully registered node"
-    r"|Node was previously registered|Set kubectl context to|Done! kubectl is now|k3s is up and running)"
-    r"|containerd successfully booted|Daemon has completed initialization|ready to serve client requests"
-    r"|[Ss]uccessfully acquired lease|all system priority classes are created|yurthub server and begin to serve"
-);
 pattern!(
     /// kubeadm tells why it waits, and Go's HTTP server that it panicked, at no level.
     NOTABLE_INFO = r"will try again|will retry|discovery\] Failed|panic serving"
@@ -32,6 +28,9 @@ pattern!(
 pub struct Log<'a> {
     scanner: &'a mut Scanner,
     line: u64,
+    /// Where the piece that is being read stands.
+    at: Position,
+    run: Run,
     depth: u8,
     dump: Option<Dump>,
     /// The latest statement, held back because the next line may continue or explain it.
@@ -39,12 +38,13 @@ pub struct Log<'a> {
     /// The error that `kubeadm --v=5` is printing, root first, with a stack under each link.
     chain: Option<Statement>,
     /// The latest complaint of a journal's program: its last words, if systemd now sees it exit.
-    complaint: Option<(String, FindingId)>,
+    complaint: Option<(String, Signature)>,
 }
 
 impl<'a> Log<'a> {
     pub(super) fn new(scanner: &'a mut Scanner) -> Self {
-        Self { scanner, line: 0, depth: 0, dump: None, pending: None, chain: None, complaint: None }
+        let (at, run) = Default::default();
+        Self { scanner, line: 0, at, run, depth: 0, dump: None, pending: None, chain: None, complaint: None }
     }
 
     pub fn read(&mut self, number: u64, line: &str) {
@@ -62,26 +62,45 @@ impl<'a> Log<'a> {
     pub fn finish(mut self) {
         self.settle();
         self.close_dump();
+        self.run.finish(&mut self.scanner.findings);
     }
 
     /// Reads up to where a line break was lost, and returns what is left.
     fn read_first_of<'t>(&mut self, line: &'t str, voice: Option<Voice>) -> &'t str {
         if line.is_empty() {
+            self.run.note_plain("", "", self.at);
             self.read_blank();
             return "";
         }
         if self.take_frame(line) {
             return "";
         }
-        let (breaks::Line { program, text, record }, rest) = breaks::first_line(line);
+        let (breaks::Line { program, prefix, text, record }, rest) = breaks::first_line(line);
+        let is_progress = record.as_ref().is_some_and(|it| it.level == Level::Info && !NOTABLE_INFO.is_match(it.body));
+        let time = clock::time_in(if record.is_some() { line } else { prefix });
+        self.at = self.scanner.advance(program, self.line, time, is_progress);
         self.scanner.versions.notice(text);
-        if SUCCESS.is_match(text) {
-            let of_cluster = SUCCESS.captures(text).is_some_and(|success| success.name("cluster").is_some());
-            self.scanner.findings.note_success(self.scanner.position(program, self.line), of_cluster);
+        if let Some(progress) = Progress::of(text, record.is_some()) {
+            if !matches!(progress, Progress::Reached(_)) {
+                self.settle();
+            }
+            self.run.note_progress(progress, self.at, &mut self.scanner.findings);
         }
         match record {
-            Some(record) => self.read_record(record, program),
-            None => self.read_plain(text, program, voice.unwrap_or(Voice::Remark)),
+            Some(record) => {
+                if prefix.ends_with("stderr: ") || text.starts_with("Command Output:") {
+                    self.run.note_plain(prefix, text, self.at);
+                }
+                self.run.note_record(is_progress);
+                self.read_record(record, program, is_progress);
+            }
+            None => {
+                if program.is_none() {
+                    self.scanner.typed_versions.notice_typed(&line[..prefix.len() + text.len()]);
+                    self.run.note_plain(prefix, text, self.at);
+                }
+                self.read_plain(text, program, voice.unwrap_or(Voice::Remark));
+            }
         }
         rest
     }
@@ -104,14 +123,13 @@ impl<'a> Log<'a> {
         dump.take_frame(line)
     }
 
-    fn read_record(&mut self, record: Record, program: Option<&str>) {
+    fn read_record(&mut self, record: Record, program: Option<&str>, is_progress: bool) {
         self.settle();
         self.pass_foreign_line();
         if QUOTES_A_FAILURE.is_match(record.body) && self.read_embedded(record.body) {
             return;
         }
-        if record.level == Level::Info && !NOTABLE_INFO.is_match(record.body) {
-            self.scanner.findings.note_progress();
+        if is_progress {
             self.complaint.take_if(|(complainer, _)| program == Some(complainer));
             return;
         }
@@ -123,8 +141,21 @@ impl<'a> Log<'a> {
         {
             return self.open_dump(Opening::Certain, &format!("panic: {reason}"), program);
         }
-        let statement = Statement::new(record.body, Voice::Logged(record.level), program, self.line);
+        let statement = self.statement(record.body, Voice::Logged(record.level), program);
         self.pending = Some(Statement { caller: record.caller.to_owned(), ..statement });
+    }
+
+    fn statement(&mut self, text: &str, voice: Voice, program: Option<&str>) -> Statement {
+        let mut statement = Statement::new(text, voice, program, self.at);
+        // What a journal holds is no part of a tool's output.
+        if program.is_none() {
+            let is_record = matches!(voice, Voice::Logged(_));
+            statement.setting = self.run.note_statement(text, is_record, statement.is_last_words(), self.line);
+        }
+        if statement.setting == Setting::FailedCommand && voice == Voice::Remark && plain::is_commands_complaint(text) {
+            statement.voice = Voice::Output;
+        }
+        statement
     }
 
     fn read_blank(&mut self) {
@@ -151,6 +182,7 @@ impl<'a> Log<'a> {
             return;
         }
         self.pass_foreign_line();
+        let is_old_event = matches!(form, Plain::Event(_)) && plain::has_repeated_for_long(text);
         let (text, voice) = match form {
             Plain::LastWords(words) => (words, Voice::LastWords),
             Plain::Event(message) => (message, Voice::Logged(Level::Error)),
@@ -176,11 +208,12 @@ impl<'a> Log<'a> {
             self.settle();
         }
         if let Some(exit) = UNIT_EXIT.captures(text)
-            && let Some((_, id)) = self.complaint.take_if(|(complainer, _)| complainer.starts_with(&exit[1]))
+            && let Some((_, signature)) = self.complaint.take_if(|(complainer, _)| complainer.starts_with(&exit[1]))
+            && let Some(finding) = self.scanner.findings.get_mut(signature)
         {
-            self.scanner.findings.mark_fatal(id);
+            finding.mark_fatal();
         }
-        self.pending = Some(Statement::new(text, voice, program, self.line));
+        self.pending = Some(Statement { is_old_event, ..self.statement(text, voice, program) });
     }
 
     fn read_command_output(&mut self, output: &str) {
@@ -251,10 +284,10 @@ impl<'a> Log<'a> {
     fn take_pending_as_last_words(&mut self) {
         if let Some(pending) =
             self.pending.as_mut().filter(|pending| matches!(pending.voice, Voice::Remark | Voice::Output))
-            && self.line - pending.line <= 2
+            && self.line - pending.at.line <= 2
             && go::called_function(&pending.text).is_none()
         {
-            pending.voice = Voice::LastWords;
+            (pending.voice, pending.ends_its_run) = (Voice::LastWords, true);
         }
     }
 

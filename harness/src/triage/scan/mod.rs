@@ -2,6 +2,8 @@
 
 mod dump;
 mod log;
+mod run;
+mod shape;
 mod statement;
 
 use std::collections::HashMap;
@@ -12,7 +14,9 @@ pub use log::Log;
 use self::dump::Dump;
 use self::statement::{Statement, Voice};
 use super::failure::Failure;
-use super::findings::{FindingId, Findings, Position, Rank};
+use super::findings::{Findings, Judged, Noise, Position, Rank, Setting};
+use super::signature::Signature;
+use super::syntax::clock::Time;
 use super::syntax::{fields, prefix, record};
 use super::text::{head, tidy};
 use super::versions::Versions;
@@ -32,8 +36,10 @@ pub struct Origin {
 pub struct Scanner {
     findings: Findings,
     versions: Versions,
+    /// These go after those that programs gave, which are surer.
+    typed_versions: Versions,
     /// What became of each shape of statement that has been judged.
-    shapes: HashMap<(Voice, u64), Option<FindingId>>,
+    shapes: HashMap<(Voice, Setting, bool, u64), Option<(Signature, Rank)>>,
     origin: Origin,
     logs: usize,
 }
@@ -48,39 +54,47 @@ impl Scanner {
     pub fn finish(self) -> Triage {
         let is_export = self.logs > 1 && self.origin.file.is_some();
         let (failures, omitted) = self.findings.ranked(is_export);
-        Triage { failures, versions: self.versions, omitted, warnings: Vec::new() }
+        Triage { failures, versions: self.versions.followed_by(self.typed_versions), omitted, warnings: Vec::new() }
     }
 
     pub fn notice_versions(&mut self, line: &str) {
         self.versions.notice(line);
     }
 
-    fn position(&self, program: Option<&str>, line: u64) -> Position {
-        Position { writer: BuildHasherDefault::<DefaultHasher>::new().hash_one((self.logs, program)), line }
+    fn advance(&mut self, program: Option<&str>, line: u64, time: Option<Time>, is_progress: bool) -> Position {
+        let writer = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.logs, program));
+        self.findings.timeline.advance(writer, line, time, is_progress)
     }
 
-    fn hear(&mut self, statement: &Statement) -> Option<FindingId> {
-        let (shape, at) =
-            ((statement.voice, statement.shape()), self.position(statement.program.as_deref(), statement.line));
+    fn hear(&mut self, statement: &Statement) -> Option<Signature> {
+        let Statement { voice, setting, at, .. } = *statement;
+        let shape = (voice, setting, statement.is_old_event, shape::of(&statement.text, statement.is_last_words()));
         if let Some(&known) = self.shapes.get(&shape) {
-            return known.inspect(|id| self.findings.repeat(*id, at));
+            let (signature, rank) = known?;
+            if self.findings.repeat(signature, rank, at) {
+                return Some(signature);
+            }
         }
-        let id = statement.judge().and_then(|judged| {
+        let known = statement.judge().map(|judged| {
             let failure = self.attribute(judged.failure, statement.program.as_deref(), &statement.caller, at.line);
-            self.findings.add(failure, judged.rank, judged.passing, at)
+            let known = (failure.signature, judged.rank);
+            self.findings.add(Judged { failure, ..judged }, at);
+            known
         });
         if self.shapes.len() == MOST_SHAPES {
             self.shapes.clear();
         }
-        self.shapes.insert(shape, id);
-        id
+        self.shapes.insert(shape, known);
+        known.map(|(signature, _)| signature)
     }
 
     fn close_dump(&mut self, mut dump: Dump) {
         let (program, line) = (dump.program.take(), dump.line);
         if let Some(crash) = dump.finish() {
-            let crash = self.attribute(crash, program.as_deref(), "", line);
-            self.findings.add(crash, Rank::Crash, false, self.position(program.as_deref(), line));
+            let failure = self.attribute(crash, program.as_deref(), "", line);
+            let at = self.advance(program.as_deref(), line, None, false);
+            let (rank, noise, setting) = (Rank::Crash, Noise::Never, Setting::Ordinary);
+            self.findings.add(Judged { failure, rank, noise, setting, is_recoverable: false }, at);
         }
     }
 

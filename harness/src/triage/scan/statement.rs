@@ -1,15 +1,21 @@
 //! One thing that a program said, and whether it is a failure.
 
+use std::time::Duration;
+
+use super::run;
 use crate::triage::catalog::{self, Normal};
-use crate::triage::component;
+use crate::triage::component::{self, Layer};
 use crate::triage::failure::{Failure, Kind};
-use crate::triage::findings::Rank;
+use crate::triage::findings::{Judged, Noise, Position, Rank, Setting};
 use crate::triage::pattern::pattern;
+use crate::triage::routine::{Routine, routine};
 use crate::triage::syntax::record::Level;
 use crate::triage::syntax::{escapes, fields, plain};
 use crate::triage::text::shorten;
 
 const LONGEST: usize = 8 * 1024;
+/// How long what `noise.yaml` lists as normal at first stays so, unless a recording shows it for longer.
+const START_UP: Duration = Duration::from_secs(120);
 
 /// How it was said.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,15 +34,14 @@ pub struct Statement {
     pub voice: Voice,
     pub program: Option<String>,
     pub caller: String,
-    pub line: u64,
+    pub at: Position,
+    pub setting: Setting,
+    /// An event that kubectl shows to have outlasted any start-up.
+    pub is_old_event: bool,
+    /// The tool printed its stack or its usage next.
+    pub ends_its_run: bool,
     /// A phase's error that ends in a colon goes on in the paragraphs below them.
     pub is_heading: bool,
-}
-
-pub struct Judged {
-    pub failure: Failure,
-    pub rank: Rank,
-    pub passing: bool,
 }
 
 pattern!(FIELD = r#"^[\w.]+=["<]"#);
@@ -46,10 +51,20 @@ pattern!(
 );
 
 impl Statement {
-    pub fn new(text: &str, voice: Voice, program: Option<&str>, line: u64) -> Self {
+    pub fn new(text: &str, voice: Voice, program: Option<&str>, at: Position) -> Self {
         let text = shorten(text, LONGEST).into_owned();
         let is_heading = voice == Voice::LastWords && text.starts_with("error execution phase") && text.ends_with(':');
-        Self { text, voice, program: program.map(str::to_owned), caller: String::new(), line, is_heading }
+        Self {
+            text,
+            voice,
+            program: program.map(str::to_owned),
+            caller: String::new(),
+            at,
+            setting: Setting::Ordinary,
+            is_old_event: false,
+            ends_its_run: false,
+            is_heading,
+        }
     }
 
     /// Whether klog has opened a value of several lines, and not yet closed it.
@@ -83,19 +98,6 @@ impl Statement {
         matches!(self.voice, Voice::LastWords | Voice::Logged(Level::Fatal))
     }
 
-    /// A hash that numbers, ids and generated names do not change. It tells repeats far faster than normalising.
-    pub fn shape(&self) -> u64 {
-        const FNV_PRIME: u64 = 0x100_0000_01b3;
-        let mix = |hash: u64, value: u64| (hash ^ value).wrapping_mul(FNV_PRIME);
-        let words =
-            fields::up_to_error(&self.text).as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
-        // Last words are rare, and their port or status matters.
-        let kept = words.filter(|word| !word.is_empty() && (self.is_last_words() || !is_generated(word)));
-        kept.fold(0, |shape, word| {
-            word.iter().fold(mix(shape, 0).rotate_left(5), |hash, byte| mix(hash, u64::from(*byte)))
-        })
-    }
-
     pub fn message(&self) -> String {
         let is_structured = matches!(self.voice, Voice::Logged(_)) || self.text.starts_with('"');
         if is_structured { fields::message(&self.text) } else { self.text.trim_end_matches('`').to_owned() }
@@ -117,7 +119,7 @@ impl Statement {
             _ => false,
         };
         let is_daemon_death = has_died && self.voice != Voice::LastWords;
-        let symptom = catalog::symptom_of(&failure.message).filter(|symptom| {
+        let symptom = catalog::symptom_of(&failure.message).filter(|(symptom, _)| {
             failure.cause.is_none()
                 && (!is_daemon_death || symptom.fatal)
                 && self.voice != Voice::Logged(Level::Info)
@@ -128,13 +130,14 @@ impl Statement {
                 failure.kind = Kind::Error;
                 (has_died || plain::is_program_complaint(&message)).then_some(Rank::Hint)?
             }
-            (Some(symptom), _) => {
-                failure.mark_as(symptom);
-                if symptom.generic { Rank::Vague } else { Rank::Symptom }
+            (Some((symptom, detail)), _) => {
+                failure.mark_as(symptom, &detail);
+                if symptom.generic && !symptom.killed { Rank::Vague } else { Rank::Symptom }
             }
             (_, Voice::Logged(Level::Info)) if plain::speaks_of_trouble(&message) => Rank::Warning,
             (_, Voice::Logged(Level::Info)) => return None,
             (_, Voice::Logged(Level::Warning)) if is_transient => Rank::Warning,
+            _ if is_transient && self.is_old_event => Rank::Persistent,
             _ if is_transient => Rank::Transient,
             _ if has_died => Rank::LastWords,
             _ if failure.cause.is_some() => Rank::KnownError,
@@ -145,13 +148,43 @@ impl Statement {
             (_, Voice::Remark) if plain::is_program_complaint(&message) => Rank::Hint,
             _ => return None,
         };
-        Some(Judged { failure, rank, passing: is_transient || normal == Some(Normal::IfOvercome) })
+        let rank = if self.is_aftermath(&failure) { Rank::Aftermath } else { rank };
+        let is_survived_record = matches!(self.voice, Voice::Logged(_)) && failure.kind == Kind::Error;
+        let noise = match (normal, routine(&failure.message)) {
+            (_, Some(Routine::AtFirst(recorded))) if is_transient => Noise::AtFirst(recorded.max(START_UP)),
+            _ if is_transient => Noise::AtFirst(START_UP),
+            (Some(Normal::IfOvercome), _) => Noise::IfOvercome,
+            (_, Some(recorded)) if is_survived_record && failure.cause.is_none() => Noise::Recorded(recorded),
+            _ => Noise::Never,
+        };
+        let is_recoverable = self.is_recoverable(&failure);
+        Some(Judged { failure, rank, noise, setting: self.setting, is_recoverable })
     }
-}
 
-/// A number, a hexadecimal id, or the end of a pod's name, which has no vowels.
-fn is_generated(word: &[u8]) -> bool {
-    let is_vowel = |byte: &u8| !byte.is_ascii() || matches!(byte | 0x20, b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
-    word[0].is_ascii_digit()
-        || word.len() >= 4 && (word.iter().all(u8::is_ascii_hexdigit) || word.len() >= 5 && !word.iter().any(is_vowel))
+    /// A job that has failed may go on to print the logs that say why.
+    fn is_aftermath(&self, failure: &Failure) -> bool {
+        let is_daemons = || {
+            let component = component::guess(&format!("{} {}", self.caller, failure.message));
+            component.and_then(Layer::of).is_some()
+                || plain::is_daemons_exit(&failure.message)
+                || self.voice == Voice::Logged(Level::Fatal) && !self.caller.is_empty()
+        };
+        self.setting == Setting::Aftermath
+            && failure.cause.is_none()
+            && failure.symptom.is_none_or(|symptom| symptom.generic || plain::is_clients_lookup(&failure.message))
+            && !is_daemons()
+    }
+
+    fn is_recoverable(&self, failure: &Failure) -> bool {
+        let message = &failure.message;
+        match (self.setting, self.voice) {
+            (Setting::Probe, _) => true,
+            (Setting::FailedCommand | Setting::Aftermath, _) => false,
+            _ if self.ends_its_run || run::is_final_words(message) || plain::is_daemons_exit(message) => false,
+            // klog names its caller, and crictl's and nerdctl's logger does not.
+            (_, Voice::Logged(Level::Fatal)) if !self.caller.is_empty() => false,
+            (_, Voice::Logged(_)) => plain::is_failed_lookup(message),
+            _ => failure.crash_looping_container().is_none(),
+        }
+    }
 }

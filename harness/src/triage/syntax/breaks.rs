@@ -27,6 +27,7 @@ pattern!(
 /// One line as its program wrote it.
 pub struct Line<'a> {
     pub program: Option<&'a str>,
+    pub prefix: &'a str,
     /// Without its prefix.
     pub text: &'a str,
     pub record: Option<Record<'a>>,
@@ -47,7 +48,8 @@ pub fn first_line(text: &str) -> (Line<'_>, &str) {
         if lost_break.is_some() || reach >= text.len() {
             let (body, rest) = body.split_at(lost_break.unwrap_or(body.len()));
             let record = record.map(|record| Record { body: body.trim_ascii_end(), ..record });
-            let line = Line { program, text: peeled[..peeled.len() - rest.len()].trim_ascii_end(), record };
+            let prefix = &seen[..seen.len() - peeled.len()];
+            let line = Line { program, prefix, text: peeled[..peeled.len() - rest.len()].trim_ascii_end(), record };
             return (line, if rest.is_empty() { "" } else { &text[seen.len() - rest.len()..] });
         }
         reach *= 4;

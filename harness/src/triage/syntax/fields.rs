@@ -1,9 +1,10 @@
 //! The `key="value"` and JSON fields of a structured record. The end of the line may be missing.
 
-use super::escapes::{quoted, unescape};
+use super::escapes::{self, unescape};
 use crate::triage::pattern::pattern;
 
 pattern!(KEY = r#"(?:^|\s)([\w.]+)=|[{,] ?"([\w.]+)": ?"#);
+pattern!(AFTER_VALUE = r#"^(?:$| +[\w.]+=|, ?"[\w.-]+":|\}$)"#);
 
 /// A record's body as one sentence: its message, then the error that it carries.
 pub fn message(body: &str) -> String {
@@ -33,6 +34,20 @@ pub fn up_to_error(body: &str) -> &str {
 /// Still escaped.
 pub fn value<'a>(body: &'a str, key: &str) -> Option<&'a str> {
     fields(body).find(|field| field.key == key).map(|field| field.value)
+}
+
+/// [`escapes::quoted`], for a paste that may have lost the backslashes of the quotes within.
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let (value, rest) = escapes::quoted(text)?;
+    let opens_a_quotation = value.ends_with([' ', '=', '[', '(', '{', ':', '\\'])
+        && rest.starts_with(|next: char| next.is_alphanumeric() || "/\"<[".contains(next));
+    if !opens_a_quotation {
+        return Some((value, rest));
+    }
+    let inner = &text[1..];
+    // The quotes within come in pairs.
+    let end = inner.match_indices('"').step_by(2).map(|(at, _)| at).find(|at| AFTER_VALUE.is_match(&inner[at + 1..]));
+    Some(end.map_or((inner.trim_end_matches('"'), ""), |end| (&inner[..end], &inner[end + 1..])))
 }
 
 struct Field<'a> {

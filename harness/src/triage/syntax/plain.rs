@@ -61,6 +61,25 @@ pattern!(
     r"|^(?:[a-z']+ \S+ \S+ \S|(?:error|cannot|could ?n[o']t|invalid|unknown|unexpected|no) )"
 );
 
+pattern!(
+    FAILED_LOOKUP = r"(?i)not ?found|no such|(?:does ?n[o']t|already) exist|is not running|cannot (?:stat|access)"
+    r"|(?:connection|was) refused|(?:unable to|cannot) connect"
+);
+pattern!(
+    /// What docker, kubectl and git say to a script that asks after something.
+    CLIENTS_LOOKUP = r"(?i)Error from server \((?:NotFound|AlreadyExists)|no such (?:container|network|object|image|volume)"
+    r"|Error response from daemon: (?:get \S+|network \S+|container \S+) (?:no such|not found|is not running)"
+    r"|connection to the server \S+ was refused|not a git repository|cannot stat|context \S+ does not exist"
+);
+pattern!(
+    BARE_EXIT = r"(?i)(?:exit(?:ed with)? (?:status|code):? \d+|signal: \w+|non-zero (?:exit|return) (?:code|status):?(?: \d+)?)\W*$"
+);
+pattern!(
+    /// A shell exits with 128 and the signal's number, and `timeout` with 124.
+    KILLED = r"(?:exit(?:ed with)? (?:status|code):? (?:124|13[0479]|143)(?: from signal \w+)?"
+    r"|signal: (?:killed|terminated|interrupt|aborted|segmentation fault))\W*$|^Killed$|: line \d+: +\d+ Killed "
+);
+
 pub fn classify(text: &str) -> Plain<'_> {
     if let Some(output) = text.strip_prefix("Command Output:") {
         Plain::CommandOutput(output)
@@ -74,7 +93,7 @@ pub fn classify(text: &str) -> Plain<'_> {
         Plain::LastWords(text[words.start()..].trim_start_matches("ERROR: "))
     } else if let Some(label) = LAST_WORDS_LABEL.find(text) {
         Plain::LastWords(&text[text.floor_char_boundary(label.end() - 1)..])
-    } else if precedes_exit(text) || SIGNED_COMPLAINT.is_match(text) {
+    } else if is_daemons_exit(text) {
         Plain::LastWords(text)
     } else {
         Plain::Other
@@ -95,9 +114,43 @@ pub fn speaks_of_trouble(text: &str) -> bool {
     TROUBLE.is_match(text)
 }
 
+/// Whether something was looked for and was not there, which is an answer and need not be a failure.
+pub fn is_failed_lookup(text: &str) -> bool {
+    FAILED_LOOKUP.is_match(text)
+}
+
+pub fn is_clients_lookup(text: &str) -> bool {
+    CLIENTS_LOOKUP.is_match(text)
+}
+
+/// Whether the message ends with how a command exited, and so not with why.
+pub fn is_bare_exit(message: &str) -> bool {
+    BARE_EXIT.is_match(message)
+}
+
+pub fn was_killed(message: &str) -> bool {
+    KILLED.is_match(message)
+}
+
+/// Whether only a daemon dies with these words.
+pub fn is_daemons_exit(text: &str) -> bool {
+    precedes_exit(text) || SIGNED_COMPLAINT.is_match(text)
+}
+
 /// Whether a program wrote this complaint, rather than the reporter.
 pub fn is_program_complaint(text: &str) -> bool {
     speaks_of_trouble(text) && MACHINE_MADE.is_match(text) && !PROSE.is_match(text)
+}
+
+/// The same, for a line that is known to be a failed command's output.
+pub fn is_commands_complaint(text: &str) -> bool {
+    speaks_of_trouble(text) && !PROSE.is_match(text)
+}
+
+/// Whether kubectl shows an event as repeating for five minutes or more, the last time within five.
+pub fn has_repeated_for_long(event: &str) -> bool {
+    pattern!(AGE = r" (?:\d+s|[1-4]m(?:\d+s)?) +\(x\d+ over (?:(?:[5-9]|\d\d+)m|\d+[hd])");
+    AGE.is_match(event)
 }
 
 /// Whether the text before a log record is a message that quotes it, and not just a prefix.

@@ -1,15 +1,16 @@
 //! Logs as people paste them.
 
-use super::{KUBELET_DIES, decisive, nil_panic};
+use super::{KUBELET_DIES, decisive, messages, nil_panic};
 
 type Damage = fn(&str) -> Vec<u8>;
 
-const DAMAGES: [(&str, Damage); 17] = [
+const DAMAGES: [(&str, Damage); 18] = [
     ("fenced among prose", |log| {
         format!("Skip to content\nI ran it and it failed:\n```console\n{log}```\nThanks!").into()
     }),
     ("quoted", |log| each_line(log, |line| format!("> {line}"))),
     ("coloured", |log| each_line(log, |line| format!("\x1b[1;31m{line}\x1b[0m"))),
+    ("without its backslashes", |log| log.replace('\\', "").into()),
     ("CRLF", |log| log.replace('\n', "\r\n").into()),
     ("CR alone", |log| log.replace('\n', "\r").into()),
     ("UTF-16 with a mark", |log| format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -58,6 +59,39 @@ fn a_failure_is_found_anywhere_in_a_very_long_line() {
         let line =
             [&filler.repeat(before), "F0502 10:00:02.000001 7 a.go:2] no disk is left ", &filler.repeat(50)].concat();
         assert_eq!(decisive(line).message, "no disk is left");
+    }
+}
+
+#[test]
+fn quotes_that_lost_their_backslashes_stay_in_their_value() {
+    for line in [
+        r#"E0502 10:00:01.000001 7 a.go:1] "Cannot sync" err="Get \"https://a/b?c=d\": widget \"e\" is gone" pod="f""#,
+        r#"E0502 10:00:01.000001 7 a.go:1] "Cannot sync" err="no group \"\" for \"a\": \"b failed c=d\"" pod="f""#,
+        r#"time="2024-05-02T10:00:01Z" level=error msg="Pull \"a\" failed" error="widget \"b\" is gone""#,
+        r#"{"level":"error","msg":"cannot sync","error":"widgets \"a\", \"b\" are gone","count":2}"#,
+    ] {
+        assert_eq!(decisive(line.replace('\\', "")).message, decisive(line).message);
+    }
+}
+
+#[test]
+fn a_line_as_wide_as_a_terminal_is_not_joined_to_the_next() {
+    for width in [79, 80, 100, 120, 132] {
+        let filled = |start: &str| format!("{start:x<width$}\n");
+        let progress = filled("I0502 10:00:01.000001 7 a.go:1] loading ");
+        for next in [
+            "Error: the shelf is bare",
+            "error: the shelf is bare",
+            "FATA[0000] the shelf is bare",
+            "failed to load widget: the shelf is bare",
+            "Loading has failed: the shelf is bare",
+        ] {
+            assert_eq!(messages(&[&progress, next].concat()), messages(next), "{width}");
+        }
+        let errors = [filled("Error: the red widget is "), filled("Error: the blue widget is ")];
+        let apart = errors.each_ref().map(|line| decisive(line).message);
+        assert_eq!(messages(&(errors.concat() + "See the manual\n"))[0], apart[0]);
+        assert_eq!(messages(&(errors.concat() + "Usage:\n")), apart);
     }
 }
 

@@ -1,8 +1,8 @@
 //! Failures that no list knows, found by the form of their log.
 
-use kuberepro::triage::{Kind, Product};
+use kuberepro::triage::Kind;
 
-use super::{KUBELET_DIES, decisive, messages, triage};
+use super::{KUBELET_DIES, decisive, messages};
 
 #[test]
 fn one_failure_has_one_signature_in_every_format() {
@@ -47,18 +47,4 @@ fn what_kinds_command_printed_comes_before_kinds_own_words() {
     let report = "ERROR: failed to create cluster: command \"docker run x\" failed with error: exit status 125\n\
                   Command Output: the engine has no room for widgets";
     assert_eq!(messages(report)[0], "the engine has no room for widgets");
-}
-
-#[test]
-fn finds_the_versions() {
-    let report = "kind v0.23.0 go1.21.10 linux/amd64\n ✓ Ensuring node image (kindest/node:v1.29.2) 🖼\n\
-                  [init] Using Kubernetes version: v1.29.2\nn1  Ready  containerd://1.7.13\nyurtadm version: v1.4.4\n";
-    assert_eq!(
-        serde_json::to_value(&triage(report).versions).unwrap(),
-        serde_json::json!({
-            "kubernetes": ["v1.29.2"], "kind": ["v0.23.0"], "node_image": ["kindest/node:v1.29.2"],
-            "runtime": ["containerd 1.7.13"], "go": ["1.21.10"], "yurtadm": ["v1.4.4"],
-        })
-    );
-    assert_eq!(triage(KUBELET_DIES).versions.of(Product::Kubernetes), ["v1.30.3"]);
 }

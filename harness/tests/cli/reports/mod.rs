@@ -6,9 +6,14 @@ mod crashes;
 mod damage;
 mod formats;
 mod inputs;
+mod layers;
 mod new;
+mod noise;
 mod properties;
 mod ranking;
+mod runs;
+mod signatures;
+mod versions;
 
 use kuberepro::triage::{Failure, Triage, read_stream};
 
@@ -39,6 +44,29 @@ main.main()
 \t/home/ann/go/src/example.com/widgets/cmd/widgets/and/more/folders/main.go:12 +0x1d
 "
     )
+}
+
+/// A line of a journal, so many seconds after ten o'clock. `message` begins with klog's letter for its level.
+fn journal(program: &str, second: u32, message: &str) -> String {
+    let time = format!("{}:{:02}:{:02}", 10 + second / 3600, second / 60 % 60, second % 60);
+    let (level, message) = message.split_at(1);
+    format!("May 02 {time} n1 {program}[7]: {level}0502 {time}.000001 7 a.go:1]{message}\n")
+}
+
+/// The kubelet logs the message at each of these seconds.
+fn kubelet(seconds: impl IntoIterator<Item = u32>, message: &str) -> String {
+    seconds.into_iter().map(|second| journal("kubelet", second, message)).collect()
+}
+
+#[track_caller]
+fn assert_first(report: &str, words: &str) {
+    let messages = messages(report);
+    assert!(messages.first().is_some_and(|first| first.contains(words)), "{words}: {messages:#?}\n{report}");
+}
+
+#[track_caller]
+fn assert_healthy(report: &str) {
+    assert_eq!(messages(report), [""; 0], "{report}");
 }
 
 fn triage(report: impl AsRef<[u8]>) -> Triage {

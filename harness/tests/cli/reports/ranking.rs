@@ -73,11 +73,24 @@ fn prose_and_warnings_are_not_failures() {
     assert_eq!(messages(report), [""; 0]);
 }
 
+fn odd_widget(number: u32) -> String {
+    let name: String = number.to_string().bytes().map(|digit| char::from(digit + 60)).collect();
+    format!("E0502 10:00:01.000001 7 a.go:1] widget {name} is odd\n")
+}
+
+#[test]
+fn the_limit_keeps_the_first_error_and_the_one_that_repeats_most() {
+    let flood = |numbers: std::ops::Range<u32>| numbers.map(|n| odd_widget(n).repeat(2)).collect::<String>();
+    let report: String = (0..4).map(|round| flood(round * 200..round * 200 + 200) + ODD_ERROR).collect();
+    let triage = triage(report);
+    let [most, first, ..] = &triage.failures[..] else { panic!("{triage:?}") };
+    assert_eq!((most.message.as_str(), most.count, most.line), ("the widget is not warm", 4, 401));
+    assert_eq!((first.line, triage.failures.len(), triage.omitted), (1, 100, 701));
+}
+
 #[test]
 fn a_flood_of_distinct_errors_does_not_crowd_out_the_cause() {
-    let name = |number: u32| number.to_string().bytes().map(|digit| char::from(digit + 60)).collect::<String>();
-    let flood: String =
-        (0..150).map(|n| format!("E0502 10:00:01.000001 7 a.go:1] widget {} is odd\n", name(n))).collect();
+    let flood: String = (0..150).map(odd_widget).collect();
     let triage = triage(flood + KUBELET_DIES);
     assert_eq!((triage.failures[0].kind, triage.failures.len(), triage.omitted), (Kind::Fatal, 101, 50));
 }
