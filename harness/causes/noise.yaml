@@ -2,11 +2,16 @@
 # `matches` are regular expressions over the normalised message.
 
 - normal: always
+  must_clear: true
+  matches:
+    # The kubelet, before it has heard from its runtime.
+    - invalid capacity 0 on image filesystem
+    - (?i)skipping pod synchronization
+
+- normal: always
   matches:
     # The kubelet, before its caches are warm.
-    - invalid capacity 0 on image filesystem
     - unable to find data in memory cache
-    - (?i)skipping pod synchronization
     - (?i)image garbage collection failed once
     - (?i)failed to (?:get|read data from) .*checkpoint.*(?:not found|no such file)
     - (?i)eviction manager.*failed to (?:get summary stats|check if we have separate container filesystem)

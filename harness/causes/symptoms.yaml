@@ -69,8 +69,8 @@
   generic: true
   killed: true
   matches:
-    - '^[^\[].*exit(?:ed with)? (?:status|code):? (?:124|13[0479]|143)(?: from signal \w+)?\W*$'
-    - '^[^\[].*signal: (?:killed|terminated|interrupt|aborted|segmentation fault)\W*$'
+    - '^(?:[^\[].*)?exit(?:ed with)? (?:status|code):? (?:124|13[0479]|143)(?: from signal \w+)?\W*$'
+    - '^(?:[^\[].*)?signal: (?:killed|terminated|interrupt|aborted|segmentation fault)\W*$'
     - '^Killed$|: line \d+: +\d+ Killed '
 
 - id: timed-out

@@ -71,6 +71,9 @@ pub struct Symptom {
 #[serde(deny_unknown_fields)]
 struct Noise {
     normal: Normal,
+    /// Though never worth showing at first, it is a failure if it does not clear.
+    #[serde(default)]
+    must_clear: bool,
     matches: Vec<String>,
 }
 
@@ -134,6 +137,10 @@ pub fn known_symptom<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Optio
 
 pub fn when_normal(message: &str) -> Option<Normal> {
     NOISE.matching(message).next().map(|(noise, _)| noise.normal)
+}
+
+pub fn must_clear(message: &str) -> bool {
+    NOISE.matching(message).next().is_some_and(|(noise, _)| noise.must_clear)
 }
 
 trait Entry: DeserializeOwned {

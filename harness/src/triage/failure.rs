@@ -124,6 +124,16 @@ impl Failure {
         Self { component: component.to_owned(), ..self }
     }
 
+    /// Tells it from others by a field of its record that the message leaves out.
+    pub(super) fn distinguish_by(&mut self, key: &str, value: &str) {
+        let value = normalise(value);
+        if self.cause.is_none() && !self.message.contains(&value) {
+            let essence = format!("{}: {}", self.essence, signature::essence(&format!("{key} {value}")));
+            self.signature = Signature::of(&essence);
+            self.essence = shorten(&essence, LONGEST_MESSAGE).into_owned();
+        }
+    }
+
     pub(super) fn mark_as(&mut self, symptom: &'static Symptom, detail: &str) {
         self.kind = Kind::Symptom;
         self.symptom = Some(symptom);

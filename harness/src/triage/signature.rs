@@ -86,6 +86,7 @@ pattern!(
 pattern!(
     HTTP_STATUS = r"(?i)(?:status|code|\bhttp(?:/[\d.]+)?|\b(?:response|returned|responded|with|got|received|error))[ :=(\x22]{1,4}([345]\d\d)(?:[^\w.]|\.?$|\. )"
     r"|\b([45]\d\d)\W{1,3}(?:bad |unauthorized|forbidden|not |method not|proxy auth|request |conflict|gone|too many|internal |service |gateway )"
+    r"|: ([45]\d\d)$"
 );
 pattern!(WORD = r"<[a-z-]+>|[\w[^\x00-\x7f]]+");
 

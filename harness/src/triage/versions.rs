@@ -55,8 +55,15 @@ static MENTIONS: LazyLock<Vec<(Product, Regex, &str)>> = LazyLock::new(|| {
 
 /// The same, as people type them: a name, a few small words, and one release or several.
 static TYPED: LazyLock<Vec<(Product, Regex)>> = LazyLock::new(|| {
-    const FILLER: &str = r"(?:[\s:=@/_*`'\x22(),|-]|\b(?:versions?|ver|release|cluster|is|was|at|on|to|from|of|in|running|upgraded?)\b|_version)*?";
-    const RELEASE: &str = r"\bv?\d{1,2}\.\d\d?(?:\.(?:\d+|x))?[\w.%+~-]*";
+    const FILLER: &str = concat!(
+        r"(?:[\s:=@/_*`'\x22(),|-]|\([^()\d]*\)|ver\.|versions?|ver|release|cluster|server|binary|package|nodes?|workers?",
+        r"|masters?|the|our|my|is|are|was|has|at|on|to|from|of|in|runs?|running|upgraded?|installed|currently|now|still)*?"
+    );
+    const KUBERNETES: &str = concat!(
+        "kubernetes|k8s|k3s|kube(?:adm|let|ctl|-apiserver|-proxy|-scheduler|-controller-manager)?",
+        "|control[ -]plane|cluster|nodes|workers?|masters?"
+    );
+    const RELEASE: &str = r"v?\d{1,2}\.\d\d?(?:\.(?:\d+|x))?[\w.%+~-]*";
     const AND: &str = r"[`*]*(?:,|,? (?:to|and|or|->|→)) [`*]*";
     let named = |name: &str| {
         let releases = format!("{RELEASE}(?:{AND}{RELEASE})*");
@@ -64,15 +71,12 @@ static TYPED: LazyLock<Vec<(Product, Regex)>> = LazyLock::new(|| {
         compile(&format!(r"(?i)(?<advice>please use )?\b(?<name>{name}){FILLER}(?<releases>{releases})"))
     };
     vec![
+        (Product::Kubernetes, named(KUBERNETES)),
         (
             Product::Kubernetes,
-            named(
-                "kubernetes|k8s|k3s|kube(?:adm|let|-apiserver|-proxy|-scheduler|-controller-manager)?|control[ -]plane",
-            ),
-        ),
-        (
-            Product::Kubernetes,
-            compile(&format!(r"(?i)(?<releases>{RELEASE}) (?:of )?(?:kubernetes|k8s|kubeadm|kubelet|cluster)\b")),
+            compile(&format!(
+                r"(?i)(?:^|[\s(])(?<releases>{RELEASE}) (?:of )?(?:kubernetes|k8s|kubeadm|kubelet|cluster)\b"
+            )),
         ),
         // A row of `kubectl get nodes`.
         (Product::Kubernetes, compile(&format!(r"Ready\S*\s+\S+\s+\d\w+\s+(?<releases>{RELEASE})"))),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::timeline::{Episode, Position, Timeline};
 use crate::triage::failure::{Failure, Kind};
-use crate::triage::routine::Routine;
+use crate::triage::routine::{Routine, routine};
 use crate::triage::syntax::plain;
 
 /// An error counts as repeated once it has been logged this often.
@@ -44,7 +44,17 @@ pub enum Noise {
     IfOvercome,
     /// Listed in `noise.yaml`, and normal for this long after a start.
     AtFirst(Duration),
+    /// The same, and not worth showing within that time.
+    IfCleared(Duration),
+    /// Not looked up yet, since most of a flood of errors is never kept.
+    IfRecorded,
     Recorded(Routine),
+}
+
+impl Noise {
+    fn looked_up(self, failure: &Failure) -> Self {
+        if self == Self::IfRecorded { routine(&failure.message).map_or(Self::Never, Self::Recorded) } else { self }
+    }
 }
 
 /// Where a line stands in the run of a tool or a script. The one that weighs most comes first.
@@ -83,7 +93,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(Judged { failure, rank, noise, setting, is_recoverable }: Judged, at: Position) -> Self {
-        let episodes = vec![Episode::new(at)];
+        let (noise, episodes) = (noise.looked_up(&failure), vec![Episode::new(at)]);
         Self { failure, rank, setting, last: at, was_recovered_from: false, is_recoverable, noise, episodes }
     }
 
@@ -101,17 +111,18 @@ impl Finding {
 
     /// Takes in the same failure in other words, or in another setting.
     pub fn merge(&mut self, other: Judged, at: Position) {
+        let noise = other.noise.looked_up(&other.failure);
         self.setting = self.setting.min(other.setting);
         self.is_recoverable &= other.is_recoverable;
         if other.rank < self.rank {
             self.failure = Failure { count: self.failure.count, ..other.failure };
-            (self.rank, self.noise) = (other.rank, other.noise);
+            (self.rank, self.noise) = (other.rank, noise);
         } else if other.rank == self.rank {
             if self.rank == Rank::Symptom {
                 self.elaborate(&other.failure.message);
             }
             let is_noise_by_wording = self.rank == Rank::Symptom || matches!(self.noise, Noise::Recorded(_));
-            if is_noise_by_wording && other.noise == Noise::Never {
+            if is_noise_by_wording && noise == Noise::Never {
                 self.noise = Noise::Never;
             }
         }
@@ -146,6 +157,10 @@ impl Finding {
                     self.rank = Rank::Persistent;
                 }
             }
+            Noise::IfCleared(normal) => {
+                self.episodes.iter().find(|episode| self.persists(episode, normal, timeline))?;
+                self.rank = Rank::Persistent;
+            }
             Noise::Recorded(Routine::Always) => return None,
             Noise::Recorded(Routine::AtFirst(normal)) => {
                 let is_abnormal = |episode: &Episode| {
@@ -170,7 +185,8 @@ impl Finding {
     }
 
     fn persists(&self, episode: &Episode, normal: Duration, timeline: &Timeline) -> bool {
-        let is_late = episode.repeats > 1 && timeline.time_since_start(episode.last) > normal;
+        let is_telling = episode.repeats > 1 || timeline.progress < WHOLE_LOG;
+        let is_late = is_telling && timeline.time_since_start(episode.last) > normal;
         // What is up has reached its server, so a refusal is an outage however soon it comes.
         let is_refusal = self.failure.message.contains("connection refused");
         let is_relapse = if episode.is_after_start_up() {

@@ -156,7 +156,7 @@ impl<'a> Node<'a> {
         }
         let is_same_writer = own.last.writer == wrapper.last.writer;
         let is_installer = matches!(&*wrapper.failure.component, "kind" | "minikube");
-        let is_adjacent = is_same_writer && own.last.line.abs_diff(wrapper.last.line) <= 2;
+        let is_within = |lines| is_same_writer && own.last.line.abs_diff(wrapper.last.line) <= lines;
         match own.setting {
             Setting::FailedCommand => {
                 let is_right_above = own.failure.line.saturating_sub(wrapper.last.line) <= 6;
@@ -166,7 +166,8 @@ impl<'a> Node<'a> {
             _ if self.layer.is_some() && own.rank <= Rank::KnownError => is_installer || other.is_bare_exit,
             Setting::Ordinary => match own.rank {
                 Rank::LastWords | Rank::KnownError | Rank::Symptom => other.is_bare_exit && is_same_writer,
-                Rank::Error | Rank::Hint => other.is_bare_exit && is_adjacent,
+                Rank::Error if wrapper.rank == Rank::LastWords => other.is_bare_exit && is_within(10),
+                Rank::Error | Rank::Hint => other.is_bare_exit && is_within(2),
                 _ => false,
             },
             Setting::Probe | Setting::Aftermath => false,

@@ -111,9 +111,24 @@ impl Statement {
         if failure.essence.is_empty() {
             return None;
         }
+        if matches!(self.voice, Voice::Logged(_)) {
+            const MOST_PARTICULARS: usize = 4;
+            let particulars = fields::particulars(&self.text).take(MOST_PARTICULARS);
+            particulars.for_each(|(key, value)| failure.distinguish_by(key, value));
+        }
         let normal = catalog::when_normal(&failure.message);
         let is_transient = match normal {
-            Some(Normal::Always) if !has_died => return None,
+            Some(Normal::Always) if !has_died => {
+                let must_clear = self.voice == Voice::Logged(Level::Error) && catalog::must_clear(&failure.message);
+                let (rank, noise) = (Rank::Warning, Noise::IfCleared(START_UP));
+                return must_clear.then_some(Judged {
+                    failure,
+                    rank,
+                    noise,
+                    setting: self.setting,
+                    is_recoverable: false,
+                });
+            }
             Some(Normal::AtFirst) => !has_died,
             Some(Normal::AtFirstEvenIfFatal) => true,
             _ => false,
@@ -150,11 +165,13 @@ impl Statement {
         };
         let rank = if self.is_aftermath(&failure) { Rank::Aftermath } else { rank };
         let is_survived_record = matches!(self.voice, Voice::Logged(_)) && failure.kind == Kind::Error;
-        let noise = match (normal, routine(&failure.message)) {
-            (_, Some(Routine::AtFirst(recorded))) if is_transient => Noise::AtFirst(recorded.max(START_UP)),
-            _ if is_transient => Noise::AtFirst(START_UP),
-            (Some(Normal::IfOvercome), _) => Noise::IfOvercome,
-            (_, Some(recorded)) if is_survived_record && failure.cause.is_none() => Noise::Recorded(recorded),
+        let noise = match normal {
+            _ if is_transient => Noise::AtFirst(match routine(&failure.message) {
+                Some(Routine::AtFirst(recorded)) => recorded.max(START_UP),
+                _ => START_UP,
+            }),
+            Some(Normal::IfOvercome) => Noise::IfOvercome,
+            _ if is_survived_record && failure.cause.is_none() => Noise::IfRecorded,
             _ => Noise::Never,
         };
         let is_recoverable = self.is_recoverable(&failure);

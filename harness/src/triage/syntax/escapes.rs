@@ -9,6 +9,7 @@ pattern!(
 );
 
 pattern!(FAILED_TASK = r"fatal: \[[^\]]*\]: FAILED! => ");
+pattern!(KILLED_TASK = r#""rc": (?:(124|137|143)|-9)\b"#);
 
 /// The contents of the literal that the text starts with, and what follows it. An unclosed one runs to the end.
 pub fn quoted(text: &str) -> Option<(&str, &str)> {
@@ -75,6 +76,12 @@ pub fn embedded_output(line: &str) -> Option<String> {
     if let Some(heading) = FAILED_TASK.find(line).filter(|_| !line.contains("stderr") && !line.contains("stdout")) {
         let first_words = output.lines().next().unwrap_or_default().to_owned();
         output.extend([heading.as_str(), &first_words, "\n"]);
+    }
+    // A program that was killed has printed nothing about it.
+    match KILLED_TASK.captures(line).map(|task| task.get(1)) {
+        Some(Some(status)) => output.extend(["exit status ", status.as_str(), "\n"]),
+        Some(None) => output.push_str("signal: killed\n"),
+        None => {}
     }
     Some(output)
 }

@@ -25,10 +25,21 @@ pub fn message(body: &str) -> String {
     }
 }
 
-/// A structured klog body without the fields after its error, which [`message`] leaves out.
+/// A structured klog body without the fields after its error, unless [`particulars`] may be among them.
 pub fn up_to_error(body: &str) -> &str {
+    pattern!(PARTICULAR = r" (?:status|statusCode|code|path|file)=");
     let rest = quoted(body).and_then(|(_, fields)| quoted(fields.strip_prefix(" err=")?));
-    rest.map_or(body, |(_, rest)| &body[..body.len() - rest.len()])
+    rest.filter(|(_, rest)| !PARTICULAR.is_match(rest)).map_or(body, |(_, rest)| &body[..body.len() - rest.len()])
+}
+
+/// The keys and values of the fields that give a status code or a file.
+pub fn particulars(body: &str) -> impl Iterator<Item = (&str, &str)> {
+    let is_particular = |field: &Field| match field.key {
+        "status" | "statusCode" | "code" => field.value.starts_with(|first: char| first.is_ascii_digit()),
+        "path" | "file" => field.value.starts_with('/') && !field.value.contains(".go:"),
+        _ => false,
+    };
+    fields(body).filter(is_particular).map(|field| (field.key, field.value))
 }
 
 /// Still escaped.

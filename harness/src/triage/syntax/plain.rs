@@ -73,6 +73,7 @@ pattern!(
 );
 pattern!(
     BARE_EXIT = r"(?i)(?:exit(?:ed with)? (?:status|code):? \d+|signal: \w+|non-zero (?:exit|return) (?:code|status):?(?: \d+)?)\W*$"
+    r"|^(?:\w+ ){1,3}failed(?:\W*|, all changes have been rolled back!)$"
 );
 pattern!(
     /// A shell exits with 128 and the signal's number, and `timeout` with 124.
@@ -123,7 +124,7 @@ pub fn is_clients_lookup(text: &str) -> bool {
     CLIENTS_LOOKUP.is_match(text)
 }
 
-/// Whether the message ends with how a command exited, and so not with why.
+/// Whether the message ends with the fact that a command failed, and so not with why.
 pub fn is_bare_exit(message: &str) -> bool {
     BARE_EXIT.is_match(message)
 }
@@ -144,7 +145,8 @@ pub fn is_program_complaint(text: &str) -> bool {
 
 /// The same, for a line that is known to be a failed command's output.
 pub fn is_commands_complaint(text: &str) -> bool {
-    speaks_of_trouble(text) && !PROSE.is_match(text)
+    pattern!(SIGNED = r"^[a-z][\w.-]*: \S");
+    (speaks_of_trouble(text) || SIGNED.is_match(text)) && !PROSE.is_match(text)
 }
 
 /// Whether kubectl shows an event as repeating for five minutes or more, the last time within five.

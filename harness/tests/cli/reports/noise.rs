@@ -15,10 +15,13 @@ fn up(rest: &[&str]) -> String {
 #[test]
 fn noise_that_outlasts_the_start_is_a_failure() {
     let denied = r#"W failed to list *v1.Pod: pods is forbidden: User "system:node:n1" cannot list resource "pods""#;
-    for (message, words) in [(NO_NETWORK, "cni config"), (NO_NODE, "not found"), (denied, "is forbidden")] {
+    let no_runtime = r#"E "Skipping pod synchronization" err="container runtime is down""#;
+    for (message, words) in
+        [(NO_NETWORK, "cni config"), (no_runtime, "runtime is down"), (NO_NODE, "not found"), (denied, "is forbidden")]
+    {
         assert_healthy(&up(&[&kubelet((6..60).step_by(5), message)]));
         assert_first(&up(&[&kubelet((6..900).step_by(5), message)]), words);
-        assert_first(&up(&[&kubelet([600, 900], message), &kubelet([905], BUSY)]), words);
+        assert_first(&up(&[&kubelet([900], message), &kubelet([905], BUSY)]), words);
     }
 }
 

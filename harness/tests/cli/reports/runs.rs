@@ -79,9 +79,11 @@ fn a_commands_own_error_goes_before_its_wrappers() {
         "ERROR: Job failed: exit code 1",
         "Error: local-exec provisioner error",
         "ERRO[0003] the hook failed: exit status 1",
+        "FATA[0003] Installation failed",
     ] {
         assert_first(&format!("widgetctl: cannot lock: the shelf is missing\n{wrapper}\n"), "the shelf is missing");
     }
+    assert_first("X Exiting due to GUEST_START: no node\nstderr:\ndocker: CPUs range from 1 to 2\n", "CPUs range");
     assert_first(&["X Exiting due to GUEST_START: the node did not start\n", KUBELET_DIES].concat(), "has no handle");
 }
 
@@ -105,7 +107,9 @@ fn a_command_that_was_killed_is_the_failure_whatever_the_job_prints_next() {
 }
 
 #[test]
-fn a_shell_says_so_too() {
+fn a_shell_and_ansible_tell_of_a_kill_too() {
+    let task = r#"fatal: [n1]: FAILED! => {"msg": "non-zero return code", "rc": 137, "stderr": ""}"#;
+    assert_first(&format!("{task}\nunable to post the results: no token is set\n"), "137");
     assert_first("up.sh: line 9:   71 Killed    kubeadm init\nError: the report has no tests\n", "Killed");
 }
 

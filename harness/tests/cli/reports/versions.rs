@@ -37,6 +37,9 @@ fn finds_them_as_people_type_them() {
             Kubernetes,
             &["v1.25.0", "v1.24.1"],
         ),
+        ("Kubernetes version (use `kubectl version`): 1.21.2", Kubernetes, &["v1.21.2"]),
+        ("The kubelet on the worker is still v1.26.1, and our nodes run 1.27.9", Kubernetes, &["v1.26.1", "v1.27.9"]),
+        ("kubeadm_1.22.3-00_amd64.deb", Kubernetes, &["v1.22.3"]),
         ("KinD 0.22.0 on a laptop", Kind, &["v0.22.0"]),
         ("with containerd 1.7.2 (and CRI-O v1.28.1)", Runtime, &["containerd 1.7.2", "cri-o 1.28.1"]),
         ("docker-ce-20.10.7", Runtime, &["docker 20.10.7"]),
@@ -50,6 +53,7 @@ fn finds_them_as_people_type_them() {
 #[test]
 fn other_numbers_are_no_versions() {
     let text = "kubelet at 1.2.3.4 took 1.25s, kubelet 1.5 GB\nkubernetes-cni-1.2.0 registry.k8s.io/coredns:v1.11.1\n\
-                Please use kubeadm v1.22 instead. Docker at 172.17.0.1, Docker 2.5GB, that kind of 1.25\n";
+                Please use kubeadm v1.22 instead. Docker at 172.17.0.1, Docker 2.5GB, that kind of 1.25\n\
+                Kubernetes and containerd, flannel 1.12.0, a 10.1.2.3 cluster\n";
     assert_eq!(triage(text).versions, Default::default());
 }
