@@ -152,16 +152,13 @@ impl Finding {
             self.mark_survived();
         }
         match self.noise {
-            Noise::AtFirst(normal) if matches!(self.rank, Rank::Transient | Rank::Warning) => {
-                if self.episodes.iter().any(|episode| self.persists(episode, normal, timeline)) {
-                    self.rank = Rank::Persistent;
-                }
-            }
-            Noise::IfCleared(normal) => {
-                self.episodes.iter().find(|episode| self.persists(episode, normal, timeline))?;
+            Noise::AtFirst(normal) | Noise::IfCleared(normal)
+                if matches!(self.rank, Rank::Transient | Rank::Warning)
+                    && self.episodes.iter().any(|episode| self.persists(episode, normal, timeline)) =>
+            {
                 self.rank = Rank::Persistent;
             }
-            Noise::Recorded(Routine::Always) => return None,
+            Noise::IfCleared(_) | Noise::Recorded(Routine::Always) => return None,
             Noise::Recorded(Routine::AtFirst(normal)) => {
                 let is_abnormal = |episode: &Episode| {
                     let is_late = timeline.time_since_start(episode.last) > normal;

@@ -31,6 +31,15 @@ pub struct Origin {
     pub component: Option<String>,
 }
 
+/// All that a statement's judgement depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct Shape {
+    voice: Voice,
+    setting: Setting,
+    is_old_event: bool,
+    words: u64,
+}
+
 /// Gathers the findings of any number of logs.
 #[derive(Default)]
 pub struct Scanner {
@@ -39,7 +48,7 @@ pub struct Scanner {
     /// These go after those that programs gave, which are surer.
     typed_versions: Versions,
     /// What became of each shape of statement that has been judged.
-    shapes: HashMap<(Voice, Setting, bool, u64), Option<(Signature, Rank)>>,
+    shapes: HashMap<Shape, Option<(Signature, Rank)>>,
     origin: Origin,
     logs: usize,
 }
@@ -67,8 +76,9 @@ impl Scanner {
     }
 
     fn hear(&mut self, statement: &Statement) -> Option<Signature> {
-        let Statement { voice, setting, at, .. } = *statement;
-        let shape = (voice, setting, statement.is_old_event, shape::of(&statement.text, statement.is_last_words()));
+        let Statement { voice, setting, is_old_event, at, .. } = *statement;
+        let shape =
+            Shape { voice, setting, is_old_event, words: shape::of(&statement.text, statement.is_last_words()) };
         if let Some(&known) = self.shapes.get(&shape) {
             let (signature, rank) = known?;
             if self.findings.repeat(signature, rank, at) {
