@@ -44,6 +44,8 @@ static TIMES_AND_IDS: LazyLock<Rewrites> = LazyLock::new(|| {
         (r"(\b|_|pod)[0-9a-f]{32,}", "$1<id>"),
         (r"\b[0-9a-f]{12,}\b", "<id>"),
         (r"\b0x[0-9a-f]{5,}\b", "<address>"),
+        // A certificate's key id or fingerprint, parts of which look like a time or an address.
+        (r"\b(?:[0-9A-Fa-f]{2}:){6,}[0-9A-Fa-f]{2}\b", "<id>"),
         (r"\b(?:[0-9a-f]{2}:){5}[0-9a-f]{2}\b", "<mac>"),
     ])
 });
@@ -142,6 +144,7 @@ mod tests {
                 "read tcp 10.0.0.2:51234->[fd00::1]:6443 after 1m2.5s",
                 "read tcp <ip>:<port>-><ip>:6443 after <duration>",
             ),
+            ("SKID=, AKID=5C:10:20:30:FE:00:9B:47 failed", "SKID=, AKID=<id> failed"),
             ("pod coredns-5d78c9869d-x7k2p_kube-system, attempt 3", "pod coredns-<suffix>_kube-system, attempt <n>"),
             ("example.com/app.(*Server).Run(0xc000123456, {0x1?, 0x2})", "example.com/app.(*Server).Run"),
             (r#"time="2024-05-02T10:00:01Z" level=error msg="no k8s.io v1.30.3""#, r#"msg="no k8s.io v1.30.3""#),
