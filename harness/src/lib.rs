@@ -42,6 +42,7 @@ mod evidence;
 mod export;
 mod fitness;
 mod image;
+mod masked;
 mod minimize;
 mod obstacle;
 mod progress;

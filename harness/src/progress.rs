@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::Level;
 
+use crate::triage::mask_secrets;
 use crate::workflow;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -18,7 +19,7 @@ pub fn suspended<T>(print: impl FnOnce() -> T) -> T {
 
 /// Said at every level.
 pub fn note(text: &str) {
-    let _ = suspended(|| writeln!(std::io::stderr(), "{}", workflow::defused(text)));
+    let _ = suspended(|| writeln!(std::io::stderr(), "{}", workflow::defused(&mask_secrets(text))));
 }
 
 pub fn warn(text: &str) {
@@ -80,7 +81,8 @@ fn draw(bar: ProgressBar, template: &str, label: &str) -> ProgressBar {
         return ProgressBar::hidden();
     }
     let style = ProgressStyle::with_template(template).expect("the template is valid").progress_chars("=> ");
-    let bar = BARS.add(bar.with_style(style).with_prefix(label.to_owned()).with_finish(ProgressFinish::AndClear));
+    let bar = BARS
+        .add(bar.with_style(style).with_prefix(mask_secrets(label).into_owned()).with_finish(ProgressFinish::AndClear));
     bar.enable_steady_tick(Duration::from_millis(120));
     bar
 }

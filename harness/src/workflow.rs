@@ -15,9 +15,9 @@ pub fn defused(text: &str) -> Cow<'_, str> {
     if is_running() { COMMAND.replace_all(text, "$1$3 $2$4") } else { text.into() }
 }
 
-/// The same for a JSON document, whose meaning stays as it is.
+/// The same for a JSON document, whose meaning stays as it is, less its secrets.
 pub fn defused_json(document: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(document).expect("it is JSON").replace("##[", r"##\u005b")
+    format!("{:#}", crate::masked::json(document)).replace("##[", r"##\u005b")
 }
 
 /// A command that marks `file` with a message. `level` is `error` or `warning`.

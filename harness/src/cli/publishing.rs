@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Error, Exit, Stdout};
 use crate::report::{github, html, junit, terminal};
 use crate::run::{Results, Standing};
+use crate::triage::mask_secrets;
 use crate::{atomic, progress, workflow};
 
 #[derive(Clone, Copy, clap::Args)]
@@ -22,7 +23,8 @@ impl Printing {
         if self.json {
             progress::note(&console::strip_ansi_codes(text));
         } else {
-            let _ = progress::suspended(|| writeln!(Stdout, "{}", workflow::defused(text)));
+            let text = mask_secrets(text);
+            let _ = progress::suspended(|| writeln!(Stdout, "{}", workflow::defused(&text)));
         }
     }
 

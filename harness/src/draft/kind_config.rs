@@ -22,7 +22,10 @@ static FIRST_LINE: LazyLock<Regex> =
 static YAML_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?:$|[ #]|- |[a-z][A-Za-z0-9]*:(?: |$))").unwrap());
 /// Settings that name a machine, hold a credential, or have a node run a program.
 static PERSONAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)certSANs|endpoint|address|token|[.]auth|BinaryName|runtime_path|hostPath|Repository").unwrap()
+    Regex::new(
+        r"(?i)certSANs|endpoint|address|token|passw|[.]auth|[.]header|BinaryName|runtime_path|hostPath|Repository",
+    )
+    .unwrap()
 });
 
 /// Collects the first block of YAML that begins as a kind configuration does.
@@ -111,6 +114,11 @@ fn keep(written: &Value, allowed: &[&str], left_out: &mut Vec<String>) -> Mappin
     kept
 }
 
+fn names_a_secret(key: &Value, value: &Value) -> bool {
+    let value = serde_yaml::to_string(value).unwrap_or_default();
+    key.as_str().is_some_and(|key| !is_impersonal(&format!("{key}: {value}")))
+}
+
 /// `None` if anything within is the reporter's own.
 fn as_data(value: &Value) -> Option<Value> {
     match value {
@@ -120,7 +128,7 @@ fn as_data(value: &Value) -> Option<Value> {
         Value::Sequence(items) => items.iter().map(as_data).collect::<Option<Vec<_>>>().map(Value::from),
         Value::Mapping(entries) => entries
             .iter()
-            .map(|(key, value)| as_data(key).zip(as_data(value)))
+            .map(|(key, value)| as_data(key).zip(as_data(value)).filter(|_| !names_a_secret(key, value)))
             .collect::<Option<Mapping>>()
             .map(Value::from),
         Value::Tagged(_) => None,

@@ -133,7 +133,7 @@ impl Container {
 
     pub(super) async fn attach(&self, command: &Command, stdin: bool, tty: bool) -> Result<Attached> {
         let doing = format!("run {} in a node", command.arguments[0]);
-        tracing::debug!("{}", crate::triage::mask_secrets(&command.to_string()));
+        tracing::debug!("{}", Command::new(command.arguments.iter().map(|word| crate::triage::mask_secrets(word))));
         let config = ExecConfig {
             cmd: Some(command.arguments.clone()),
             env: Some(command.env.clone()),

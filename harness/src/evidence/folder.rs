@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::triage::mask_secrets;
+use crate::triage::secrets::LineMasker;
 
 /// A step that prints without end must not fill the disk.
 const BYTES_PER_FILE: usize = 256 << 20;
@@ -21,7 +21,7 @@ pub struct LogFile {
     folder: Folder,
     file: Option<File>,
     written: usize,
-    within_key: bool,
+    masker: LineMasker,
 }
 
 impl Folder {
@@ -43,7 +43,7 @@ impl Folder {
         let parts = Path::new(name).components().filter(|part| matches!(part, Component::Normal(_)));
         let path = self.root.join(parts.collect::<PathBuf>());
         let file = fs::create_dir_all(path.parent().unwrap_or(&self.root)).and_then(|()| File::create(&path));
-        LogFile { folder: self.clone(), file: self.check(file), written: 0, within_key: false }
+        LogFile { folder: self.clone(), file: self.check(file), written: 0, masker: LineMasker::default() }
     }
 
     pub fn save(&self, name: &str, text: &str) {
@@ -52,9 +52,8 @@ impl Folder {
     }
 
     /// For a file that programs read, and that has a name of ours.
-    pub fn save_whole(&self, name: &'static str, text: &str) {
-        let masked: String = text.lines().map(|line| format!("{}\n", mask_secrets(line))).collect();
-        self.check(crate::atomic::write(&self.root.join(name), masked));
+    pub fn save_json(&self, name: &'static str, document: &impl serde::Serialize) {
+        self.check(crate::atomic::write(&self.root.join(name), format!("{:#}\n", crate::masked::json(document))));
     }
 
     fn check<T>(&self, result: io::Result<T>) -> Option<T> {
@@ -66,13 +65,8 @@ impl Folder {
 impl LogFile {
     /// Written at once, so that a run which is killed leaves what it saw.
     pub fn line(&mut self, line: &str) {
-        // A key spans lines, which masking them one by one cannot know.
-        let is_key_edge = line.contains("PRIVATE KEY-----");
-        let is_key_body = self.within_key && !is_key_edge && !line.trim().contains(' ');
-        self.within_key = is_key_body || (is_key_edge && !line.contains("-----END"));
-        let mut text = if is_key_body { "<masked>\n".to_owned() } else { format!("{}\n", mask_secrets(line)) };
-
         let Some(mut file) = self.file.take() else { return };
+        let mut text = format!("{}\n", self.masker.mask(line));
         self.written += text.len();
         let full = self.written > BYTES_PER_FILE;
         if full {
@@ -96,5 +90,17 @@ mod tests {
         let saved = fs::read_to_string(scratch.path().join("case/run.log")).unwrap();
         assert!(!saved.contains("0123456789abcdef") && !saved.contains("MIIE"), "{saved}");
         assert!(saved.ends_with("\ndone\n"));
+    }
+
+    #[test]
+    fn json_stays_json() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder::create(scratch.path().to_owned()).unwrap();
+        let document =
+            |password| serde_json::json!({"asked": "Password:", "told": [format!("password=\"{password}\"")]});
+        folder.save_json("case.json", &document("mine"));
+
+        let saved = fs::read(scratch.path().join("case.json")).unwrap();
+        assert_eq!(serde_json::from_slice::<serde_json::Value>(&saved).unwrap(), document("<secret>"));
     }
 }

@@ -14,8 +14,7 @@ impl Evidence {
     /// Only for those who work on kuberepro, since it holds every log a second time.
     pub fn record_if_asked(&self) {
         if std::env::var_os("KUBEREPRO_RECORD").is_some() {
-            let recording = serde_json::to_string_pretty(&*self.logs()).expect("logs are JSON");
-            self.folder.save_whole(NAME, &recording);
+            self.folder.save_json(NAME, &*self.logs());
         }
     }
 }

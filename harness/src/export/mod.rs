@@ -7,7 +7,10 @@ mod config;
 mod perl;
 mod script;
 mod search;
+mod secrets;
 mod shell;
+
+pub use secrets::ask_for_secrets;
 
 use crate::plan::{Action, Bootstrap, Case, Joiner, Step};
 

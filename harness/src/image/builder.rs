@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::engine::{Archive, Command, Container, ContainerSpec, Engine, Group, ImageSettings, Purpose, Sweep};
 use crate::obstacle::Obstacle;
 use crate::progress;
-use crate::triage::printable;
+use crate::triage::one_line;
 
 const PROXY_VARIABLES: [&str; 6] = ["http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
 const SCRIPT: &str = "/build/script";
@@ -42,7 +42,7 @@ impl Layer<'_> {
         let mut tail = VecDeque::new();
         while let Some(line) = process.output.next().await {
             tracing::debug!("{line}");
-            spinner.set_message(printable(&line).into_owned());
+            spinner.set_message(one_line(&line));
             tail.push_back(line);
             tail.drain(..tail.len().saturating_sub(LINES_KEPT));
         }

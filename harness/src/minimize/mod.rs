@@ -9,7 +9,7 @@ use std::path::Path;
 
 use parts::Kind;
 
-use crate::plan::{self, Action, Case, Condition, Selection};
+use crate::plan::{self, Action, Case, Condition, Withheld};
 use crate::run::CaseResult;
 use crate::scenario::yaml::Node;
 use crate::scenario::{self, Scenario};
@@ -19,20 +19,24 @@ use crate::triage::Failure;
 pub struct Draft<'a> {
     path: &'a Path,
     tree: Node,
+    withheld: Withheld,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(scenario: &Scenario, case: &Case, path: &'a Path) -> Self {
-        let mut tree = plan::flattened(scenario, case);
-        parts::split_command_lines(&mut tree);
-        Self { path, tree }
+        let (withheld, case) = Withheld::values_of(case);
+        let mut tree = plan::flattened(scenario, &case);
+        if !withheld.has_spaces() {
+            parts::split_command_lines(&mut tree);
+        }
+        Self { path, tree, withheld }
     }
 
     /// Its text and its case. The control stays only if it still makes sense.
     pub fn planned(&self) -> Result<(String, Case), scenario::Error> {
         let plan = |tree: &Node| {
-            let text = tree.to_yaml().replace("${{", "$${{");
-            let case = plan::plan(&[Scenario::parse(self.path, &text)?], &Selection::default())?.cases.remove(0);
+            let (text, selection) = self.withheld.as_variables(tree.to_yaml().replace("${{", "$${{"));
+            let case = plan::plan(&[Scenario::parse(self.path, &text)?], &selection)?.cases.remove(0);
             Ok((text, case))
         };
         plan(&self.tree).or_else(|_: scenario::Error| {
@@ -55,7 +59,8 @@ impl<'a> Draft<'a> {
                 let (path, tree) = (self.path, self.tree.clone());
                 let parts = parts::of(&tree, kind);
                 let suffices = async |kept: &[usize]| {
-                    let trial = Draft { path, tree: parts::keeping(&tree, &parts, kept) };
+                    let trial =
+                        Draft { path, tree: parts::keeping(&tree, &parts, kept), withheld: self.withheld.clone() };
                     // One that has a mistake, such as a join with no init, costs no run.
                     let Ok((_, case)) = trial.planned() else { return false };
                     let fails = match answers.entry(case.behaviour()) {

@@ -24,8 +24,9 @@ pub struct Case {
     pub fix: Option<String>,
     /// Unique within the scenario and safe as a file name: `default`, or the matrix values.
     pub name: String,
-    /// The value of each matrix axis.
+    /// The value of each matrix axis, less its secrets.
     pub values: IndexMap<String, String>,
+    pub private: super::secrets::Private,
     pub role: Role,
     /// Of a control: the cases that it is the control of.
     pub controlled: Vec<Case>,

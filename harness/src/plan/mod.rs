@@ -5,6 +5,7 @@ mod control;
 mod expect;
 mod matrix;
 mod name;
+mod secrets;
 mod selection;
 mod shard;
 mod step;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 
 pub use case::*;
 pub use expect::*;
+pub(crate) use secrets::{Withheld, remember as remember_secret};
 pub use selection::*;
 pub use shard::{NotAShard, Shard};
 pub use step::*;
@@ -72,10 +74,12 @@ fn plan_after(mut problems: Problems, scenarios: &[Scenario], selection: &Select
 fn cases(scenario: &Scenario, selection: &Selection, problems: &mut Problems) -> Vec<Case> {
     let mut cases = Vec::new();
     let mut controls = control::Controls::new(selection.controls);
-    for cell in matrix::cells(scenario, selection, problems) {
+    let given = secrets::Given::learn(&scenario.written, selection);
+    for cell in matrix::cells(scenario, selection, &given, problems) {
         let Some(mut file) = cell.fill(scenario, problems) else { continue };
         let control = file.control.take();
         let Some(case) = validate::case(scenario, &file, &cell, Role::Case, problems) else { continue };
+        let case = given.conceal(case);
         if let Some(control) = control {
             controls.add(scenario, &cell, &case, control, problems);
         }
@@ -88,5 +92,5 @@ fn cases(scenario: &Scenario, selection: &Selection, problems: &mut Problems) ->
         let warning = control.span.warning("this control is the same as the case that it controls");
         problems.add(warning.help("change what causes the failure; a node's own keys are not overridden"));
     }
-    if selection.controls { controls.into_cases() } else { cases }
+    if selection.controls { controls.into_cases().into_iter().map(|it| given.conceal(it)).collect() } else { cases }
 }

@@ -46,12 +46,17 @@ impl<'a> Labels<'a> {
 }
 
 /// Two labels, so that the name has more of them than any cell's of the matrix.
-pub fn of_override(name: &str, value: &str) -> String {
+pub fn of_override(name: &str, value: &str, secret_label: Option<String>) -> String {
     let label = |text: &str| match simplified(text) {
         label if label == text => label,
         label => marked(&label, text),
     };
-    format!("{}_{}", label(name), label(value))
+    format!("{}_{}", label(name), secret_label.unwrap_or_else(|| label(value)))
+}
+
+/// Numbered, since a password can be guessed from its hash. The name then outlasts a change of password too.
+pub fn of_secret(masked: &str, number: usize) -> String {
+    format!("{}--{number}", simplified(masked))
 }
 
 fn simplified(value: &str) -> String {

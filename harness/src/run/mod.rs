@@ -3,6 +3,7 @@
 mod against;
 mod control;
 mod drive;
+mod masking;
 mod result;
 mod results;
 mod retry;
@@ -87,13 +88,15 @@ impl Runner {
         }
         let attempt = async {
             Box::pin(self.attempt(case, terms, checkpoints, &evidence.clone()?, &mut result)).await?;
+            result.mask(case);
             self.check_golden(case, &mut result)
         };
         let by_golden = attempt.await.map_err(|obstacle| result.obstructed(obstacle)).unwrap_or_default();
         let skip = self.skips.of(case, self.golden_of(case).is_some_and(|(path, _)| path.exists()));
         result.conclude(case, started.elapsed(), by_golden, skip);
+        result.timeline = evidence.as_ref().map(Evidence::moments).unwrap_or_default();
+        result.mask(case);
         if let Ok(evidence) = &evidence {
-            result.timeline = evidence.moments();
             result.save(&evidence.folder);
         }
         (result, evidence.ok())

@@ -15,7 +15,7 @@ use crate::golden::{Excerpt, Golden, Mode, Saved, Status};
 use crate::obstacle::Obstacle;
 use crate::plan::{self, Case, Role};
 use crate::tools::Tool;
-use crate::triage::{Failure, mask_secrets};
+use crate::triage::Failure;
 use crate::verdict::{FailurePoint, Judgement, Verdict};
 use crate::version::Version;
 
@@ -123,7 +123,7 @@ impl CaseResult {
         Self {
             scenario: case.scenario.display().to_string(),
             case: case.name.clone(),
-            values: case.values.iter().map(|(axis, value)| (axis.clone(), mask_secrets(value).into_owned())).collect(),
+            values: case.values.clone(),
             verdict: Verdict::Error,
             golden: None,
             failure: None,
@@ -172,7 +172,7 @@ impl CaseResult {
     }
 
     pub(super) fn save(&self, folder: &Folder) {
-        folder.save_whole("case.json", &serde_json::to_string_pretty(self).expect("a result is JSON"));
+        folder.save_json("case.json", self);
     }
 
     pub(super) fn record_tools(&mut self, tools: &[Tool]) {
@@ -242,10 +242,6 @@ impl CaseResult {
             _ if self.passed => Standing::Passed,
             _ => Standing::Failed,
         };
-        let texts = [&mut self.console, &mut self.notes, &mut self.missing].into_iter().flatten();
-        for text in texts.chain([&mut self.reason]) {
-            *text = mask_secrets(text).into_owned();
-        }
     }
 
     /// What there is to accept. A control has nothing, nor has a case that could be skipped and was.

@@ -1,11 +1,13 @@
 //! Mistakes and warnings, each pointing at its place and saying what would mend it.
 
 use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use indexmap::IndexMap;
 use miette::{Diagnostic, LabeledSpan, MietteError, MietteSpanContents, Severity, SourceSpan, SpanContents};
 
 use super::{Source, Span};
+use crate::triage::secrets::{Secrets, starred};
 
 /// Lines longer than this are not quoted: they would bury the message.
 const LONGEST_QUOTED_LINE: usize = 1000;
@@ -16,12 +18,14 @@ pub struct Problem {
     message: String,
     help: Option<String>,
     span: Option<Span>,
+    /// The file as it is quoted, with stars for its secrets.
+    starred: OnceLock<Arc<Source>>,
 }
 
 impl Problem {
     /// A mistake that has no place in a file.
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), help: None, span: None }
+        Self { severity: Severity::Error, message: message.into(), help: None, span: None, starred: OnceLock::new() }
     }
 
     /// Gives the problem a place, unless it has one.
@@ -88,7 +92,8 @@ impl Diagnostic for Problem {
     }
 
     fn source_code(&self) -> Option<&dyn miette::SourceCode> {
-        Some(&*self.quoted()?.source)
+        let source = &self.quoted()?.source;
+        Some(&**self.starred.get_or_init(|| without_secrets(source)))
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
@@ -96,6 +101,21 @@ impl Diagnostic for Problem {
         let first_line = span.range.start..span.range.end.min(span.line().end);
         Some(Box::new(std::iter::once(LabeledSpan::underline(first_line))))
     }
+}
+
+/// The last one is kept, since a file's problems come together and it may be large.
+fn without_secrets(source: &Arc<Source>) -> Arc<Source> {
+    static LAST: Mutex<Option<[Arc<Source>; 2]>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    last.take_if(|[of, _]| !Arc::ptr_eq(of, source));
+    let [_, masked] = last.get_or_insert_with(|| {
+        // The file may be too broken to be planned, which is when its secrets are otherwise learnt.
+        let mut secrets = Secrets::default();
+        secrets.add_those_in(&source.text);
+        secrets.remember();
+        [Arc::clone(source), Source::new(&source.path, starred(&source.text))]
+    });
+    Arc::clone(masked)
 }
 
 impl miette::SourceCode for Source {

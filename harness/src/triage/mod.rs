@@ -15,7 +15,7 @@ mod pattern;
 mod quoting;
 mod routine;
 mod scan;
-mod secrets;
+pub(crate) mod secrets;
 mod signature;
 mod syntax;
 mod text;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 pub use addresses::mask_addresses;
 
 use super::pattern::{Rewrites, pattern};
-use super::secrets::mask_secrets;
+use super::secrets::mask_before_triage;
 use super::syntax::{go, prefix, record};
 use super::text::tidy;
 
@@ -70,7 +70,8 @@ pattern!(FLAG_WITH_A_NUMBER = r"--[a-z][\w-]*[= ](?:\d+[hms]+)+\b|--[a-z][\w-]*[
 
 /// The message as its author wrote it, on one line and less its secrets.
 pub fn restore(message: &str) -> String {
-    mask_secrets(DAMAGE.apply(&tidy(message)).trim()).into_owned()
+    // First too, while escapes still tell where a value ends.
+    mask_before_triage(DAMAGE.apply(&mask_before_triage(&tidy(message))).trim()).into_owned()
 }
 
 /// The same on every machine that has this failure, whatever its addresses.

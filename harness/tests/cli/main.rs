@@ -4,6 +4,7 @@ mod manual;
 mod reports;
 mod results;
 mod scenarios;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminal;

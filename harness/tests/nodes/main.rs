@@ -23,6 +23,7 @@ mod minimize;
 mod own_engine;
 mod recipes;
 mod registry;
+mod secrets;
 mod steps;
 #[path = "../support/mod.rs"]
 mod support;

@@ -9,7 +9,8 @@ use miette::miette;
 
 use super::SelectingOne;
 use crate::cli::{Error, Exit, Stdout};
-use crate::export;
+use crate::plan::Withheld;
+use crate::{export, progress};
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -23,8 +24,11 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<Exit, Error> {
-        let case = self.selecting.case(&self.selecting.scenario()?)?;
-        let files = export::files(&case).map_err(|why| Error::BadInput(miette!("cannot export this case: {why}")))?;
+        let scenario = self.selecting.scenario()?;
+        let (withheld, case) = Withheld::secrets_of(&scenario, &self.selecting.case(&scenario)?)?;
+        let mut files =
+            export::files(&case).map_err(|why| Error::BadInput(miette!("cannot export this case: {why}")))?;
+        let variables = export::ask_for_secrets(&mut files, &withheld);
         let name = || format!("{}-kind", case.scenario.file_stem().unwrap_or_default().display()).into();
         let folder = self.out.unwrap_or_else(name);
         if let Some(taken) = files.iter().map(|file| folder.join(&file.name)).find(|path| path.exists()) {
@@ -38,6 +42,9 @@ impl Export {
                 .and_then(|mut file| file.write_all(text.as_bytes()))
                 .map_err(Error::unwritable(&path))?;
             writeln!(Stdout, "{}", path.display())?;
+        }
+        if !variables.is_empty() {
+            progress::tell(&format!("The script takes its secrets from the environment: {}", variables.join(", ")));
         }
         Ok(Exit::Passed)
     }

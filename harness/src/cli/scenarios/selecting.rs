@@ -1,5 +1,6 @@
 //! The arguments that choose cases, for every command that takes scenarios.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use miette::miette;
@@ -10,6 +11,7 @@ use crate::engine::Command;
 use crate::plan::{self, Case, Plan, Selection, Shard};
 use crate::progress;
 use crate::scenario::{self, Scenario};
+use crate::triage::secrets::{SECRET, is_given_secret, mask_secrets};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Selecting {
@@ -117,9 +119,14 @@ impl Setting {
             let name = if path.is_absolute() { path.file_name().unwrap_or_default() } else { path.as_os_str() };
             name.to_string_lossy().into_owned()
         };
-        let set = self.set.iter().map(|(name, value)| format!("--set={name}={value}"));
+        let set = self.set.iter().map(|(name, value)| format!("--set={name}={}", shown(name, value)));
         Command::new(["kuberepro", verb]).args(paths.iter().map(|path| name(path))).args(set)
     }
+}
+
+/// Masked before it is quoted for a shell, and however short it is.
+fn shown<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
+    if is_given_secret(name, value) { SECRET.into() } else { mask_secrets(value) }
 }
 
 pub fn warned(plan: Plan) -> Vec<Case> {
@@ -129,7 +136,11 @@ pub fn warned(plan: Plan) -> Vec<Case> {
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
-        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        Some((name, value)) if !name.is_empty() => {
+            // Before any file is read, whose mistakes might quote it.
+            plan::remember_secret(name, value);
+            Ok((name.to_owned(), value.to_owned()))
+        }
         _ => Err("write NAME=VALUE, as in image=v1.30.3"),
     }
 }

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::{Choice, Set, canonical, rules, same};
 use crate::plan::name::Labels;
+use crate::plan::secrets::Given;
 use crate::plan::validate::one_of;
 use crate::releases::{self, Bound};
 use crate::scenario::format::{Axis, File, NODE_KEYS, Range};
@@ -16,7 +17,7 @@ use crate::scenario::{Problem, Problems, Text};
 pub type Axes<'a> = IndexMap<&'a str, Vec<Choice>>;
 
 /// The listed values, and then those that only `--set` gives.
-pub fn read<'a>(file: &'a File, set: &Set, problems: &mut Problems) -> Axes<'a> {
+pub fn read<'a>(file: &'a File, set: &Set, given: &Given, problems: &mut Problems) -> Axes<'a> {
     check_names(file, problems);
     let mut axes = Axes::new();
     for (name, axis) in &file.matrix.axes {
@@ -31,7 +32,8 @@ pub fn read<'a>(file: &'a File, set: &Set, problems: &mut Problems) -> Axes<'a> 
             |value: &&Text| !listed.iter().chain(rules::included(&file.matrix, name)).any(|it| same(it, value));
         let values = listed.iter().chain(set.get(name.as_str()).into_iter().flatten().filter(is_new));
         let labels = Labels::among(&listed);
-        axes.insert(name, values.map(|it| Choice { label: Some(labels.of(it)), value: it.clone() }).collect());
+        let label = |value: &Text| given.label(name, value).unwrap_or_else(|| labels.of(value));
+        axes.insert(name, values.map(|it| Choice { label: Some(label(it)), value: it.clone() }).collect());
     }
     axes
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::same;
+use crate::plan::secrets;
 use crate::scenario::format::{File, NODE_KEYS};
 use crate::scenario::read::Read;
 use crate::scenario::yaml::{Node, Value};
@@ -64,8 +65,11 @@ impl Cell {
             variables.0.entry(name.to_string()).or_insert_with(|| own.cloned().unwrap_or_else(empty));
         }
         for (name, value) in written.vars.iter().filter(|(name, _)| !self.0.contains_key(name.as_str())) {
-            let value = problems.keep(variables.fill(value))?;
-            variables.0.insert(name.to_string(), value);
+            let filled = problems.keep(variables.fill(value))?;
+            if filled != *value {
+                secrets::remember(name, &filled);
+            }
+            variables.0.insert(name.to_string(), filled);
         }
         Some(variables)
     }

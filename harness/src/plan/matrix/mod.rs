@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 pub use cell::{Cell, Choice};
 
+use super::secrets::Given;
 use super::{Selection, name};
 use crate::scenario::format::{File, NODE_KEYS};
 use crate::scenario::{Problems, Scenario, Text};
@@ -23,13 +24,13 @@ pub fn settable(file: &File) -> impl Iterator<Item = &str> {
     file.matrix.names.iter().chain(file.vars.keys()).chain(file.tools.keys()).map(Text::as_str).chain(NODE_KEYS)
 }
 
-pub fn cells(scenario: &Scenario, selection: &Selection, problems: &mut Problems) -> Vec<Cell> {
-    problems.unless_mistaken(|problems| expand(&scenario.written, selection, problems)).unwrap_or_default()
+pub fn cells(scenario: &Scenario, selection: &Selection, given: &Given, problems: &mut Problems) -> Vec<Cell> {
+    problems.unless_mistaken(|problems| expand(&scenario.written, selection, given, problems)).unwrap_or_default()
 }
 
-fn expand(file: &File, selection: &Selection, problems: &mut Problems) -> Option<Vec<Cell>> {
+fn expand(file: &File, selection: &Selection, given: &Given, problems: &mut Problems) -> Option<Vec<Cell>> {
     let set = set_values(file, selection);
-    let axes = axes::read(file, &set, problems);
+    let axes = axes::read(file, &set, given, problems);
     rules::check(&file.matrix, &axes, problems);
     let is_included = |name: &str, value: &Text| rules::included(&file.matrix, name).any(|it| same(it, value));
     let (narrowing, overriding): (Set, Set) = set
@@ -49,10 +50,10 @@ fn expand(file: &File, selection: &Selection, problems: &mut Problems) -> Option
     let product = axes.iter().fold(vec![Cell::default()], |cells, (axis, choices)| {
         cells.iter().flat_map(|cell| choices.iter().map(|choice| cell.with(axis, choice.clone()))).collect()
     });
-    let mut cells = rules::apply(&file.matrix, &axes, product, problems);
+    let mut cells = rules::apply(&file.matrix, &axes, given, product, problems);
     cells.retain(|cell| narrowing.iter().all(|(name, values)| values.iter().any(|value| cell.has(name, value))));
     for (name, values) in &overriding {
-        cells = cells.iter().flat_map(|cell| values.iter().map(|it| overridden(file, cell, name, it))).collect();
+        cells = cells.iter().flat_map(|cell| values.iter().map(|it| overridden(file, given, cell, name, it))).collect();
     }
     Some(cells)
 }
@@ -71,7 +72,7 @@ fn set_values<'a>(file: &File, selection: &'a Selection) -> Set<'a> {
 }
 
 /// The cell's name changes only if the value does.
-fn overridden(file: &File, cell: &Cell, name: &str, value: &Text) -> Cell {
+fn overridden(file: &File, given: &Given, cell: &Cell, name: &str, value: &Text) -> Cell {
     if cell.has(name, value) {
         return cell.clone();
     }
@@ -80,7 +81,7 @@ fn overridden(file: &File, cell: &Cell, name: &str, value: &Text) -> Cell {
     let written = written.filter(|_| !cell.0.contains_key(name) && (name != "image" || file.kind.is_none()));
     let choice = match written.filter(|written| same(written, value) && !written.contains("${{")) {
         Some(written) => Choice { value: written.clone(), label: None },
-        None => Choice { label: Some(name::of_override(name, value)), value: value.clone() },
+        None => Choice { label: Some(name::of_override(name, value, given.label(name, value))), value: value.clone() },
     };
     cell.with(name, choice)
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::axes::{Axes, check_is_literal};
 use super::{Cell, Choice, same};
 use crate::plan::name::{self, Labels};
+use crate::plan::secrets::Given;
 use crate::scenario::format::{Matrix, Rule};
 use crate::scenario::{Problems, Text};
 
@@ -31,7 +32,7 @@ pub fn check(matrix: &Matrix, axes: &Axes, problems: &mut Problems) {
 }
 
 /// An item of `include` adds its values to each cell whose axes agree with it. Where none does, it is a further cell.
-pub fn apply(matrix: &Matrix, axes: &Axes, mut cells: Vec<Cell>, problems: &mut Problems) -> Vec<Cell> {
+pub fn apply(matrix: &Matrix, axes: &Axes, given: &Given, mut cells: Vec<Cell>, problems: &mut Problems) -> Vec<Cell> {
     let agrees = |cell: &Cell, rule: &Rule| {
         rule.values.iter().all(|(name, value)| !axes.contains_key(name.as_str()) || cell.has(name, value))
     };
@@ -52,7 +53,7 @@ pub fn apply(matrix: &Matrix, axes: &Axes, mut cells: Vec<Cell>, problems: &mut 
         }
     }
     if !further.is_empty() {
-        add_cells(matrix, axes, &further, &mut cells, problems);
+        add_cells(matrix, axes, given, &further, &mut cells, problems);
     }
     if let (Some(rule), []) = (matrix.exclude.last(), cells.as_slice()) {
         problems.add(rule.span.mistake("every cell of the matrix is excluded").help("exclude less"));
@@ -60,7 +61,14 @@ pub fn apply(matrix: &Matrix, axes: &Axes, mut cells: Vec<Cell>, problems: &mut 
     cells
 }
 
-fn add_cells(matrix: &Matrix, axes: &Axes, rules: &[&Rule], cells: &mut Vec<Cell>, problems: &mut Problems) {
+fn add_cells(
+    matrix: &Matrix,
+    axes: &Axes,
+    given: &Given,
+    rules: &[&Rule],
+    cells: &mut Vec<Cell>,
+    problems: &mut Problems,
+) {
     let listed = |name: &str| axes.get(name).into_iter().flatten();
     let labels =
         matrix.names.iter().map(|it| Labels::among(listed(it).map(|it| &it.value).chain(included(matrix, it))));
@@ -70,7 +78,8 @@ fn add_cells(matrix: &Matrix, axes: &Axes, rules: &[&Rule], cells: &mut Vec<Cell
         let choices = matrix.names.iter().zip(&labels).filter_map(|(name, labels)| {
             let value = rule.values.get(name)?;
             let choice = listed(name).find(|choice| same(&choice.value, value)).cloned();
-            Some((name.to_string(), choice.unwrap_or(Choice { label: Some(labels.of(value)), value: value.clone() })))
+            let label = given.label(name, value).unwrap_or_else(|| labels.of(value));
+            Some((name.to_string(), choice.unwrap_or(Choice { label: Some(label), value: value.clone() })))
         });
         let cell = Cell(choices.collect());
         if let Some(name) = names.replace(name::of_case(cell.labels())) {

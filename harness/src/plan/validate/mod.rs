@@ -62,6 +62,7 @@ pub fn case(scenario: &Scenario, file: &File, cell: &Cell, role: Role, problems:
             name: name::of_case(cell.labels()),
             values: cell.0.iter().map(|(name, choice)| (name.clone(), choice.value.to_string())).collect(),
             timeout: problems.optional(&file.timeout, value::duration).unwrap_or(longest),
+            private: Default::default(),
             role,
             controlled: Vec::new(),
             nodes,

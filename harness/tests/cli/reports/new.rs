@@ -108,6 +108,21 @@ fn the_labels_of_a_kind_configuration_stay_as_typed() {
 }
 
 #[test]
+fn no_part_of_a_kind_configuration_brings_its_secret_along() {
+    for part in [
+        "nodes:\n- role: control-plane\n  labels: {db-password: swordfish}",
+        "kubeadmConfigPatches:\n- |\n  kind: ClusterConfiguration\n  apiServer:\n    extraArgs:\n    \
+         - name: oidc-client-secret\n      value: swordfish",
+        "containerdConfigPatches:\n- |\n  [proxy]\n  url = 'http://bo:swordfish@proxy'",
+    ] {
+        let (yaml, scenario) =
+            draft(&format!("kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nfeatureGates: {{A: true}}\n{part}\n"));
+        assert!(!yaml.contains("swordfish") && yaml.contains("Left out as the reporter's own"), "{yaml}");
+        assert_eq!(scenario["kind"]["featureGates"], json!({"A": true}));
+    }
+}
+
+#[test]
 fn a_broken_kind_configuration_is_left_out_with_a_word() {
     let (yaml, scenario) = draft("kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\nnodes:\n- role: overseer\n");
     assert!(scenario.get("kind").is_none() && yaml.contains("# GUESS: the report's kind configuration is left out"));
