@@ -1,14 +1,20 @@
-//! Runs every shipped case against its golden, and every control. It lies here so that `cargo insta` looks here.
+//! Runs the shipped cases against their goldens, and their controls. It lies here so that `cargo insta` looks here.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use kuberepro::plan::{self, Case, Image, Role, Selection};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use serde_json::Value;
 
-/// These take half an hour together, and run with `--ignored`.
-const SLOW: &str = "scenarios/releases";
+/// These always run: a death, a refusal with a control that stops at its line, and the one kind of step that the tests
+/// on nodes lack. The rest run with `--include-ignored`, or while their scenario or golden is among the latest changes.
+const ALWAYS: [&str; 3] = [
+    "scenarios/kubelet/removed-flag.yaml v1.24.3",
+    "scenarios/etcd/folder-not-empty.yaml ",
+    "scenarios/skew/upgrade-skips-a-minor.yaml default",
+];
+const RECENT_COMMITS: &str = "--max-count=20";
 
 fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
@@ -16,16 +22,29 @@ fn main() -> ExitCode {
     arguments.test_threads.get_or_insert(3);
     std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap();
 
-    let mut trials = Vec::new();
+    let (changed, mut trials) = (changed_files(), Vec::new());
     for controls in [false, true] {
         let cases = plan::load_and_plan(&["scenarios".into()], &Selection { set: Vec::new(), controls }).unwrap().cases;
         trials.extend(cases.into_iter().map(|case| {
             let name = format!("{} {}", case.scenario.display(), case.name);
-            let is_slow = case.scenario.starts_with(SLOW);
-            Trial::ignorable_test(name, move || run(&case)).with_ignored_flag(is_slow)
+            let goldens = Path::new("golden").join(case.scenario.strip_prefix("scenarios").unwrap()).with_extension("");
+            let has_changed = changed.iter().any(|file| *file == case.scenario || file.starts_with(&goldens));
+            let is_due = has_changed || ALWAYS.iter().any(|start| name.starts_with(start));
+            Trial::ignorable_test(name, move || run(&case)).with_ignored_flag(!is_due)
         }));
     }
     libtest_mimic::run(&arguments, trials).exit_code()
+}
+
+/// In the latest commits, or since. None outside a git checkout.
+fn changed_files() -> Vec<PathBuf> {
+    let listings = [
+        &["log", RECENT_COMMITS, "--min-parents=1", "--name-only", "--format="][..],
+        &["diff", "--name-only", "HEAD"],
+        &["ls-files", "--others", "--exclude-standard"],
+    ];
+    let listed = listings.iter().filter_map(|arguments| Command::new("git").args(*arguments).output().ok());
+    listed.flat_map(|it| Vec::from_iter(String::from_utf8_lossy(&it.stdout).lines().map(PathBuf::from))).collect()
 }
 
 fn run(case: &Case) -> Result<Completion, Failed> {

@@ -9,6 +9,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        # The scenarios that the latest commits changed are among those that run.
+        with: {fetch-depth: 21}
       - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run
       - if: failure()
         uses: actions/upload-artifact@v4
