@@ -1,42 +1,62 @@
 //! Prints `causes/routine.tsv` from recordings of healthy runs. `scripts/record-routine` makes them, and runs this.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kuberepro::internal::{Logs, between};
 use kuberepro::triage::{Entry, shape};
 
-/// What is still logged this long after the last step is logged for ever.
+/// A cluster has settled this long after its last step.
 const SETTLED: Duration = Duration::from_secs(40);
 
+/// One line in one run.
+#[derive(Default)]
+struct Seen {
+    /// The longest time after a start at which it was logged.
+    lasted: Duration,
+    once_settled: bool,
+}
+
 fn main() -> io::Result<()> {
-    // `None` is for ever.
-    let mut longest = BTreeMap::<String, Option<Duration>>::new();
-    let paths: BTreeSet<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let paths: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let mut runs_of = BTreeMap::<String, Vec<Seen>>::new();
     for path in &paths {
-        let logs = Logs::read(path)?;
-        let Some((_, ended)) = logs.ending.filter(|_| logs.was_seen_healthy()) else {
-            return Err(io::Error::other(format!("{} is not of a healthy cluster", path.display())));
-        };
-        for (_, life) in logs.lives().filter(|(_, life)| life.is_component() || life.log == "kubeadm") {
-            for line in life.lines_after(0) {
-                let entry = Entry::read(&line.text);
-                let shape = shape(&entry.message);
-                // A single word tells too little to know a line by.
-                if !entry.is_fatal && life.death.is_none() && shape.contains(' ') {
-                    let lasts = (between(ended, line.at) < SETTLED).then(|| logs.time_since_start(life, line.at));
-                    let known = longest.entry(shape).or_insert(lasts);
-                    *known = known.zip(lasts).map(|(known, lasts)| known.max(lasts));
-                }
-            }
-        }
+        lines_in(path)?.into_iter().for_each(|(shape, seen)| runs_of.entry(shape).or_default().push(seen));
     }
     println!("# Written by scripts/record-routine from {} healthy runs. Do not edit.", paths.len());
     println!("# Each row has the most seconds after a start at which a line was logged, and the line's plain words.");
-    for (shape, lasts) in longest {
-        println!("{}\t{shape}", lasts.map_or("always".to_owned(), |lasts| lasts.as_secs_f64().ceil().to_string()));
+    for (shape, runs) in runs_of {
+        let longest = runs.iter().map(|seen| seen.lasted).max().unwrap_or_default();
+        // In a few runs only, a late line is an accident, such as a slow write.
+        if runs.iter().filter(|seen| seen.once_settled).count() * 3 > runs.len() * 2 {
+            println!("always\t{shape}");
+        } else {
+            println!("{}\t{shape}", longest.as_secs_f64().ceil());
+        }
     }
     Ok(())
+}
+
+fn lines_in(path: &Path) -> io::Result<BTreeMap<String, Seen>> {
+    let logs = Logs::read(path)?;
+    let Some((_, ended)) = logs.ending.filter(|_| logs.was_seen_healthy()) else {
+        return Err(io::Error::other(format!("{} is not of a healthy cluster", path.display())));
+    };
+    let mut lines = BTreeMap::<String, Seen>::new();
+    let lives = logs.lives().map(|(_, life)| life).filter(|life| life.death.is_none());
+    for life in lives.filter(|life| life.is_component() || life.log == "kubeadm") {
+        for line in life.lines_after(0) {
+            let entry = Entry::read(&line.text);
+            let shape = shape(&entry.message);
+            // A single word tells too little to know a line by.
+            if !entry.is_fatal && shape.contains(' ') {
+                let seen = lines.entry(shape).or_default();
+                seen.lasted = seen.lasted.max(logs.time_since_start(life, line.at));
+                seen.once_settled |= between(ended, line.at) >= SETTLED;
+            }
+        }
+    }
+    Ok(lines)
 }

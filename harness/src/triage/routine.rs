@@ -8,7 +8,7 @@ use super::pattern::pattern;
 
 /// The recording machine may have been this many times as fast as the one that wrote a log.
 const SLACK: u32 = 2;
-const LEAST_WHILE: Duration = Duration::from_secs(10);
+const LEAST_WHILE: Duration = Duration::from_secs(30);
 
 static RECORDED: LazyLock<HashMap<&str, Routine>> = LazyLock::new(|| {
     let rows = include_str!("../../causes/routine.tsv").lines().filter(|row| !row.starts_with('#'));

@@ -17,8 +17,9 @@ use super::node::{Node, conclude};
 use super::{Cluster, Halt, kubelet, pod_network};
 use crate::engine::Command;
 use crate::evidence::Transcript;
+use crate::image::files;
 use crate::obstacle::Obstacle;
-use crate::plan::{Bootstrap, Change, ClusterSpec, Joiner};
+use crate::plan::{Action, Bootstrap, Change, ClusterSpec, Joiner};
 pub use as_patches::flags_as_patches;
 pub use checkpoints::{Checkpoints, Progress};
 pub use config::TOKEN;
@@ -51,6 +52,10 @@ impl Cluster<'_> {
         }
         let (began, earlier_notes) = (Instant::now(), self.notes.len());
         self.run_init(index, &flags, &config, arguments, pods, transcript).await?;
+        let later = &self.case.steps[self.evidence.logs().steps.len()..];
+        if later.iter().any(|step| step.node == index && matches!(step.action, Action::Run(_) | Action::Files(_))) {
+            self.nodes[index].container.run(&Command::script(&files::with_api("await-kubelet"))).await?;
+        }
         match path {
             Some(path) => self.take(path, began.elapsed(), self.notes[earlier_notes..].to_vec()).await,
             None => Ok(()),
