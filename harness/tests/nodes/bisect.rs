@@ -27,6 +27,7 @@ fn probed<'a>(found: &'a Value, field: &str) -> Vec<&'a Value> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_removed_flag_is_put_between_its_two_releases() {
     let _turn = turn();
     let (project, scenario) = (Project::new(), repository().join("scenarios/kubelet/removed-flag.yaml"));

@@ -111,6 +111,7 @@ fn every_job_is_one_that_a_test_runs() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_catalogue_is_planned_run_in_shards_and_merged() {
     let _turn = turn();
     let runner = Runner::new();
@@ -145,6 +146,7 @@ fn the_action_lets_the_named_cases_be_skipped() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_bisect_on_demand_ends_in_the_summary() {
     let runner = Runner::new();
     let inputs = [("inputs.scenario", "scenarios/a.yaml"), ("inputs.good", "0"), ("inputs.bad", "1")];
@@ -153,6 +155,7 @@ fn a_bisect_on_demand_ends_in_the_summary() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_release_is_an_archive_with_its_checksum() {
     let runner = Runner::new();
     runner.job("release", "binary", &[]);

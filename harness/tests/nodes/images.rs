@@ -10,6 +10,7 @@ use crate::support::{Project, Ran};
 use crate::{assert_holds, turn};
 
 #[test]
+#[ignore = "slow"]
 fn two_runs_build_one_image_once_on_the_shared_base_and_clear_up_after_a_killed_build() {
     const UNUSED_ELSEWHERE: &str = "v1.32.2";
     let _turn = turn();

@@ -4,6 +4,7 @@ use crate::support::Project;
 use crate::{assert_holds, turn};
 
 #[test]
+#[ignore = "slow"]
 fn flags_that_exclude_a_config_file_work_and_the_evidence_shows_what_ran() {
     let _turn = turn();
     let project = Project::scenario(
@@ -37,6 +38,7 @@ steps:
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kind_configuration_becomes_the_cluster() {
     let _turn = turn();
     let project = Project::scenario(

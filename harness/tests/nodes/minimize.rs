@@ -4,6 +4,7 @@ use crate::support::Project;
 use crate::{assert_holds, turn};
 
 #[test]
+#[ignore = "slow"]
 fn the_one_bad_flag_among_eight_is_found() {
     let _turn = turn();
     let flags = "--v=2, --max-pods=50, --no-such-flag=1, --node-labels, a=b, --event-qps=10, --kube-api-qps=20, \

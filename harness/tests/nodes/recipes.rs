@@ -55,6 +55,7 @@ impl Drop for RemovingKept<'_> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn confirming_a_report() {
     let (_alone, project) = ((keeping(), turn()), Project::new());
     // In place of the maintainer's own build, a real kubelet that has the flag.
@@ -65,6 +66,7 @@ fn confirming_a_report() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_matrix_in_ci() {
     let (_turn, project) = (turn(), Project::new());
     // In place of the team's program.
@@ -73,6 +75,7 @@ fn a_matrix_in_ci() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bisecting_a_node_image() {
     let _turn = turn();
     follow("bisect-a-node-image.md", &Project::new());

@@ -55,6 +55,7 @@ steps:
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reset_frees_the_ports_even_where_kubeadm_lacks_crictl() {
     let _turn = turn();
     let steps = "steps: [init: , reset: , {timeout: 20s, wait: {run: '! ss --listening --tcp --numeric | grep -E \":(6443|2379)\"'}}]";

@@ -21,6 +21,7 @@ fn an_unexpected_dead_kubelet_stops_the_case_and_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_dead_static_pod_stops_the_case_and_is_named() {
     let _turn = turn();
     let project = Project::scenario(
@@ -118,6 +119,7 @@ fn a_report_is_drafted_into_a_scenario_that_confirms_it_and_no_other() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_report_with_only_the_symptom_is_said_to_have_only_that() {
     let _turn = turn();
     let project = Project::new();

@@ -60,7 +60,7 @@ fn a_healthy_cluster_passes_only_once_it_has_been_seen_healthy() {
 
 #[test]
 fn nothing_that_a_healthy_start_logs_reproduces_or_confirms_anything() {
-    for words in ["connection refused", "invalid capacity 0", "forbidden", "Started kubelet"] {
+    for words in ["connection refused", "PLEG is not healthy", "forbidden", "Started kubelet"] {
         let run = replay("healthy", &format!("setup: succeeds, contains: {words}"));
         assert!(run.has_logged(words), "{words}");
         assert_eq!((run.judgement.verdict, run.failures.len()), (NotReproduced, 0), "{words}");
