@@ -34,15 +34,19 @@ impl Entry {
         Self { message, is_complaint, is_fatal, has_level: level.is_some() }
     }
 
-    /// While a cluster comes up, the known kinds of noise count too: no recording has every race of every release.
-    pub fn routine(&self, is_coming_up: bool) -> Option<Routine> {
-        if self.is_fatal {
-            return None;
-        }
-        match (routine(&self.message), catalog::when_normal(&self.message).filter(|_| self.has_level)) {
-            (Some(_), Some(Normal::Always)) => Some(Routine::Always),
-            (None, Some(Normal::Always | Normal::AtFirst)) if is_coming_up => Some(Routine::UNRECORDED),
-            (recorded, _) => recorded,
-        }
+    /// Whether healthy clusters were recorded logging it.
+    pub fn recorded(&self) -> Option<Routine> {
+        let recorded = routine(&self.message).filter(|_| !self.is_fatal)?;
+        Some(if self.noise() == Some(Normal::Always) { Routine::Always } else { recorded })
+    }
+
+    /// Whether it is a known kind of start-up noise. No recording has every race of every release.
+    pub fn start_up_noise(&self) -> Option<Routine> {
+        let is_noise = matches!(self.noise(), Some(Normal::Always | Normal::AtFirst));
+        (is_noise && !self.is_fatal).then_some(Routine::UNRECORDED)
+    }
+
+    fn noise(&self) -> Option<Normal> {
+        catalog::when_normal(&self.message).filter(|_| self.has_level)
     }
 }

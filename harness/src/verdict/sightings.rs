@@ -44,12 +44,13 @@ impl Sighting {
         }
         let entry = Entry::read(&line.text);
         let is_coming_up = logs.step_at(line.at).is_none_or(|step| logs.steps[step].brings_up);
-        let rarity = match entry.routine(is_coming_up) {
-            None => Rarity::Unusual,
-            Some(Routine::Always) => return None,
-            Some(Routine::AtFirst(lasts)) if logs.time_since_start(life, line.at) > lasts => Rarity::Overdue,
-            Some(Routine::AtFirst(lasts)) => Rarity::Routine(lasts),
-        };
+        let rarity =
+            match entry.recorded().or_else(|| entry.start_up_noise().filter(|_| is_coming_up && life.is_component())) {
+                None => Rarity::Unusual,
+                Some(Routine::Always) => return None,
+                Some(Routine::AtFirst(lasts)) if logs.time_since_start(life, line.at) > lasts => Rarity::Overdue,
+                Some(Routine::AtFirst(lasts)) => Rarity::Routine(lasts),
+            };
         Some(Self { line: line.clone(), is_complaint: entry.is_complaint, rarity })
     }
 

@@ -24,6 +24,17 @@ fn what_a_step_that_worked_printed_is_no_part_of_a_later_failure() {
 }
 
 #[test]
+fn a_failed_steps_warning_counts_unless_healthy_runs_print_it_too() {
+    for (warning, verdict) in
+        [("the widget is sulking", Reproduced), ("crictl not found in system path", FailedDifferently)]
+    {
+        let mut run = Run::of(&format!("expect: {{contains: {warning}}}"));
+        run.prints(&format!("W0102 03:04:05.1 7 checks.go:1] WARNING: {warning}"));
+        assert_eq!(run.fails_saying(TIMEOUT).verdict, verdict);
+    }
+}
+
+#[test]
 fn a_complaint_counts_while_it_stands_and_not_once_it_has_ceased() {
     for (silence, verdict) in [(1.0, Reproduced), (20.0, FailedDifferently)] {
         let mut run = Run::of(SULKING);
