@@ -36,6 +36,6 @@ fn one_that_mends_nothing_does_not_stop_at_a_line_before_the_failure() {
 
 #[test]
 fn one_that_gets_past_the_failure_stops_at_its_line() {
-    let steps = "- run: '[ ${{ mended }} = 1 ] || ! echo the failure; echo got past; sleep 600'";
+    let steps = "- run: '[ ${{ mended }} = 1 ] || { echo the failure; exit 1; }; echo got past; sleep 600'";
     assert_eq!(control(steps, "mended: 1, until: got past", 0)["reason"], "the control reached its `until` line");
 }
