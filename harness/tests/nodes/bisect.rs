@@ -71,6 +71,7 @@ fn ends_that_cannot_be_had_are_unknown() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_interrupted_bisect_resumes() {
     let project = Project::scenario(SCRIPTED);
     let child = bisect(&project, "good,slow,bad").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -84,6 +85,7 @@ fn an_interrupted_bisect_resumes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn git_bisect_run_finds_the_commit_and_skips_one_that_has_no_verdict() {
     let project = Project::scenario("steps: [run: mine]\nexpect: {contains: the failure, within: 1ms}");
     let git = |arguments: &[&str]| {

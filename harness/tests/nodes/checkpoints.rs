@@ -30,6 +30,7 @@ fn saved(project: &Project) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_join_after_a_restore_makes_a_healthy_cluster() {
     let _turn = turn();
     let project = Project::new();

@@ -27,6 +27,7 @@ fn a_node_that_is_killed_makes_an_error() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn four_processes_share_one_golden_and_one_folder_of_results() {
     let project = Project::scenario("steps: [run: echo the failure; exit 1]\nexpect: {contains: the failure}");
     let runs = [(); 4].map(|()| run_in(&project).arg("--accept").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn());

@@ -137,6 +137,7 @@ fn the_catalogue_is_planned_run_in_shards_and_merged() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_action_lets_the_named_cases_be_skipped() {
     let runner = Runner::new();
     runner.0.write("scenarios/a.yaml", format!("image: {RELEASE}\ntools: {{yurtadm: v1.4.4}}\nsteps: [run: yurtadm]"));

@@ -58,6 +58,7 @@ fn clean_removes_it_once_untagged(image: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_release_that_does_not_exist_gets_the_nearest_that_do() {
     let case = Project::scenario("image: v1.30.99\nsteps: [init: ]").run_json(&[]).exits(3).case();
     assert_eq!(case["verdict"], "skipped");

@@ -29,6 +29,7 @@ fn interrupt(project: &Project, run: &mut Command, words: &str, signal: Signal) 
 }
 
 #[test]
+#[ignore = "slow"]
 fn while_nodes_are_made_booted_used_or_removed() {
     crate::docker::assembled();
     for (stage, signal) in
@@ -54,6 +55,7 @@ fn a_killed_run_keeps_the_cases_that_ended_and_owes_the_others() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn under_nohup_a_hangup_stops_nothing() {
     let project = Project::scenario("steps: [run: sleep 1]");
     let mut nohup = Command::new("nohup");

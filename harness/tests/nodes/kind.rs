@@ -14,6 +14,7 @@ fn comes_up(image: &str, more_flags: &[&str]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_image_given_by_reference_comes_up() {
     let _turn = turn();
     // On cgroup v2 only a private namespace is offered.

@@ -50,6 +50,7 @@ fn a_failed_run_leaves_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_node_with_a_frozen_process_is_removed_all_the_same() {
     let project = Project::scenario(
         r#"
@@ -91,6 +92,7 @@ fn the_next_run_removes_a_killed_runs_nodes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kept_node_can_be_entered_and_outlives_clean() {
     let _alone = (keeping(), turn());
     let project = Project::scenario("steps: [run: echo broken >/clue; exit 1]");

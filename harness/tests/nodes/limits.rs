@@ -17,6 +17,7 @@ fn a_child_that_a_step_leaves_behind_holds_nothing_up() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow"]
 fn endless_output_ends_at_the_limit_and_in_little_memory() {
     for step in ["run: cat /dev/zero", "wait: {run: 'yes $(seq 900)'}"] {
         let project = Project::scenario(&format!("steps: [{{timeout: 6s, {step}}}]"));

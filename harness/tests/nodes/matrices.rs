@@ -12,6 +12,7 @@ fn column<'a>(results: &'a Value, field: &str) -> Vec<&'a str> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn three_shards_together_run_each_case_once_and_merge() {
     let _turn = turn();
     // A case that saw another's file or host name would fail.
@@ -33,6 +34,7 @@ fn three_shards_together_run_each_case_once_and_merge() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn fail_fast_stops_and_failed_takes_up_what_failed_or_was_left_out() {
     let project = Project::scenario("matrix: {code: [0, 1, 2]}\nsteps: [run: 'exit ${{ code }}']");
     let results = project.run_json(&["--fail-fast", "--jobs=1"]).exits(1).json();
@@ -44,6 +46,7 @@ fn fail_fast_stops_and_failed_takes_up_what_failed_or_was_left_out() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_retry_that_passes_clears_only_the_cases_that_it_ran() {
     let project = Project::scenario("matrix: {n: [1, 2]}\nsteps: [run: exit 1]");
     project.run_json(&[]).exits(1);

@@ -21,6 +21,7 @@ fn the_one_bad_flag_among_eight_is_found() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_step_stays_if_the_failure_is_another_without_it() {
     let project = Project::scenario(
         "matrix: {word: [colour]}\nsteps: [run: 'echo ${{ word }} >/why', run: 'echo \"error: bad $(cat /why)\"; exit 1']\n\

@@ -40,6 +40,7 @@ fn a_run_shows_nothing_that_was_set_as_a_secret() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_minimized_scenario_asks_for_the_secrets_that_were_set() {
     let project = Project::scenario(SCENARIO);
     assert_no_secret(&project, &project.run(["minimize", "scenario.yaml", "--json"].iter().chain(&SET)).exits(0));

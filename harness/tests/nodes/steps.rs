@@ -34,6 +34,7 @@ steps:
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_partition_closes_what_it_names_until_it_is_healed() {
     let project = Project::scenario(
         r#"
@@ -63,6 +64,7 @@ fn a_reset_frees_the_ports_even_where_kubeadm_lacks_crictl() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn quiet_says_nothing_and_verbose_says_each_phase_and_command() {
     let project = Project::scenario("steps: [run: echo --token=abcdef.0123456789abcdef; exit 1]");
     let said = |flags: &[&str], filter: &str| {

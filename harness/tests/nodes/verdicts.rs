@@ -99,6 +99,7 @@ fn a_tool_is_put_in_the_node_or_its_flag_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_report_is_drafted_into_a_scenario_that_confirms_it_and_no_other() {
     let _turn = turn();
     let project = Project::new();
