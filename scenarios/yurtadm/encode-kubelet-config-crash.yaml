@@ -22,4 +22,4 @@ expect:
 control:
   tools: {yurtadm: v1.2.2}
   # Past the site of the crash. To go further it would need yurthub.
-  until: Writing kubelet configuration to file
+  until: {log: yurtadm, contains: Writing kubelet configuration to file}
