@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::harmless::lost_its_lease;
+use super::harmless::lost_the_api_server;
 use crate::evidence::{Life, LifeId, Logs};
 use crate::triage::{Failure, Kind, read_log};
 
@@ -10,7 +10,7 @@ pub struct Death {
     pub life: LifeId,
     pub at: Timestamp,
     pub failure: Failure,
-    pub lost_its_lease: bool,
+    pub lost_the_api_server: bool,
 }
 
 impl Death {
@@ -23,7 +23,7 @@ impl Death {
             || last_line.is_some_and(|line| Failure::from_line(&life.log, line).kind == Kind::Symptom);
         let last_words = worst(life).filter(|worst| is_deadly(worst) || (worst.cause.is_some() && ends_in_a_symptom()));
         let failure = last_words.unwrap_or_else(|| Failure::from_line(&life.log, last_line.unwrap_or(how)));
-        Some(Self { life: id, at: *at, failure, lost_its_lease: lost_its_lease(life) })
+        Some(Self { life: id, at: *at, lost_the_api_server: lost_the_api_server(life, &failure), failure })
     }
 
     /// The last lines of a process that was killed have nothing to do with its death.

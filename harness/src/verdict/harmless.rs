@@ -1,6 +1,7 @@
 //! Deaths that happen in a healthy cluster too.
 
 use crate::evidence::{Life, Logs};
+use crate::triage::Failure;
 
 /// Before 1.19, `kubeadm init` starts the kubelet first, and lets it crash until its certificates have been written.
 pub fn started_too_soon(life: &Life, logs: &Logs) -> bool {
@@ -12,9 +13,12 @@ pub fn started_too_soon(life: &Life, logs: &Logs) -> bool {
         && life.own_words().any(|line| NOT_YET_WRITTEN.iter().any(|missing| line.contains(missing)))
 }
 
-/// A controller exits when the API server restarts for longer than a lease lasts, as in an upgrade or after an edit of
-/// its manifest. The health check sees whether it gets the lease again.
-pub fn lost_its_lease(life: &Life) -> bool {
+/// A controller exits when the API server restarts, as in an upgrade or after an edit of its manifest: at once if it is
+/// still starting, and otherwise when its lease runs out. The health check sees whether it comes back.
+pub fn lost_the_api_server(life: &Life, last_words: &Failure) -> bool {
+    const UNANSWERED: [&str; 6] =
+        ["connection refused", "connection reset", ": EOF", "unexpected EOF", "TLS handshake timeout", "shutting down"];
+    let is_unanswered = UNANSWERED.iter().any(|words| last_words.message.contains(words));
     ["kube-controller-manager", "kube-scheduler"].iter().any(|name| life.is_called(name))
-        && life.own_words().any(|line| line.to_lowercase().contains("leaderelection lost"))
+        && (is_unanswered || life.own_words().any(|line| line.to_lowercase().contains("leaderelection lost")))
 }

@@ -131,9 +131,9 @@ impl<'a> Watch<'a> {
         let ending = logs.ending.map_or(Ending::Stopped, |(ending, _)| ending);
         let unhealthy = logs.health_problem().filter(|problem| self.will_stay_unhealthy(problem, logs));
         let counts = |death: &&Death| match &logs[death.life] {
-            life if unhealthy.is_some_and(|problem| is_about(problem, life)) && !death.lost_its_lease => true,
+            life if unhealthy.is_some_and(|problem| is_about(problem, life)) && !death.lost_the_api_server => true,
             life if !self.is_needed(life) => false,
-            _ => self.is_expected(death, logs) || !(death.lost_its_lease || self.was_survived(death, logs)),
+            _ => self.is_expected(death, logs) || !(death.lost_the_api_server || self.was_survived(death, logs)),
         };
         Breakage { logs, ending, deaths: self.deaths.iter().filter(counts).collect(), unhealthy }
     }
@@ -141,7 +141,7 @@ impl<'a> Watch<'a> {
     /// Its time is up, or it has died again in the same way since the steps ended, so none of them has mended it.
     fn will_stay_unhealthy(&self, problem: &HealthProblem, logs: &Logs) -> bool {
         let Some((_, ended)) = logs.ending else { return false };
-        let own = self.deaths.iter().filter(|death| is_about(problem, &logs[death.life]) && !death.lost_its_lease);
+        let own = self.deaths.iter().filter(|death| is_about(problem, &logs[death.life]) && !death.lost_the_api_server);
         let is_a_repeat = |death: &Death| own.clone().filter(|other| other.is_like(death, logs)).count() > 1;
         let is_alike = |it: &HealthProblem| (&it.node, &it.component) == (&problem.node, &problem.component);
         let streak = logs.checks.iter().rev().take_while(|check| check.problem.as_ref().is_some_and(is_alike));

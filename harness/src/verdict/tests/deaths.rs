@@ -97,7 +97,8 @@ fn only_an_old_kubeadm_may_start_the_kubelet_before_its_files_exist() {
 }
 
 #[test]
-fn a_lost_lease_is_no_failure_if_the_cluster_recovers_unless_it_is_expected() {
+fn a_controller_that_lost_the_api_server_is_no_failure_if_it_recovers_unless_that_is_expected() {
+    const REFUSED: &str = r#"F0102 03:04:05.1 1 builder.go:1] Get "https://cp:6443/api": connect: connection refused"#;
     const LOST: &str = r#"E0102 03:04:05.1 1 server.go:303] "Leaderelection lost""#;
     let after_two_deaths = |last_words, keys| {
         let mut run = Run::with_steps("[init: , run: edit the manifest]", keys);
@@ -108,6 +109,7 @@ fn a_lost_lease_is_no_failure_if_the_cluster_recovers_unless_it_is_expected() {
         (run.stops(), run.ends_healthy())
     };
     assert_eq!(after_two_deaths(LOST, ""), (false, NotReproduced));
+    assert_eq!(after_two_deaths(REFUSED, ""), (false, NotReproduced));
     assert_eq!(after_two_deaths(BAD_FLAG, ""), (true, FailedDifferently));
     assert_eq!(after_two_deaths(LOST, "expect: {contains: election lost}"), (true, Reproduced));
 }
