@@ -4,9 +4,7 @@ cause: >-
   A joining node first reads the `cluster-info` ConfigMap without credentials. The cluster lacks the role binding that
   allows this, which `kubeadm init` creates only near its end.
 fix: Check that `kubeadm init` finished. Then run `kubeadm init phase bootstrap-token` on a control-plane node.
-# This uses an older release because kubeadm 1.30.3 ignores the short discovery timeout that is set below.
 image: v1.25.3
-vars: {patience: 4s}
 nodes:
   control-plane:
   worker:
@@ -16,11 +14,9 @@ steps:
     run: kubectl --namespace kube-public delete rolebinding kubeadm:bootstrap-signer-clusterinfo
   - node: worker
     join:
-      patches: [{kind: JoinConfiguration, discovery: {timeout: "${{ patience }}"}}]
 expect:
   log: kubeadm
   contains: 'configmaps "cluster-info" is forbidden: User "system:anonymous"'
 control:
   without: [delete the role binding for cluster-info]
-  patience: 5m
   until: Reading configuration from the cluster

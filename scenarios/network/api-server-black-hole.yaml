@@ -3,7 +3,7 @@ report: https://github.com/openyurtio/openyurt/issues/565
 cause: >-
   The API server accepts connections but never responds. This scenario causes that by stopping its process with SIGSTOP.
 fix: Run `curl -k https://ADDRESS/version` on the joining node, and find out why it gets no response.
-# This uses an older release because kubeadm 1.30.3 ignores the short discovery timeout that is set below.
+# A server that never answers looks like a slow one, so this is no stall. It shortens a timeout, which 1.30 would ignore.
 image: v1.25.3
 vars: {patience: 4s}
 nodes:

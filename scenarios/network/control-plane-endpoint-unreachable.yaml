@@ -1,5 +1,3 @@
-# No process exits in this failure: the kubelet keeps retrying. To make the case end sooner, `init` has a short timeout.
-# kubeadm 1.30.3 ignores its own setting for that.
 title: kubeadm init times out, because no machine holds the control plane's virtual address
 report: https://github.com/kube-vip/kube-vip/issues/938
 cause: >-
@@ -8,9 +6,7 @@ cause: >-
 fix: Bring the address up before `kubeadm init`. If a static pod such as kube-vip should do that, read its log.
 # On 1.34, the kubelet talks to the node's own API server, and kubeadm reports only a deadline.
 image: v1.30.3
-vars:
-  held: false
-  patience: 30s
+vars: {held: false}
 steps:
   - name: point the endpoint at an address that no machine holds
     run: |
@@ -22,12 +18,10 @@ steps:
       patches:
         - kind: ClusterConfiguration
           controlPlaneEndpoint: api.example.com:6443
-    timeout: ${{ patience }}
 expect:
   log: kubelet
   # Every request of the kubelet fails with this error. Matching one of them keeps the result stable.
   matches: 'Unable to register node.*:6443: connect: no route to host'
 control:
   held: true
-  patience: 4m
   until: {log: kubelet, contains: Successfully registered node}

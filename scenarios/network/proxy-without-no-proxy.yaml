@@ -2,9 +2,8 @@ title: kubeadm join is sent to the API server through a proxy that refuses it
 report: https://github.com/kubernetes/kubeadm/issues/2145
 cause: The node has `HTTPS_PROXY` set, and its `NO_PROXY` does not list the control plane.
 fix: Add the control plane's name or address, and the pod and Service subnets, to `NO_PROXY`.
-# This uses an older release because kubeadm 1.30.3 ignores the short discovery timeout that is set below.
 image: v1.25.3
-vars: {exceptions: false, patience: 4s}
+vars: {exceptions: false}
 proxy: {hosts: example.com}
 extend-no-proxy: ${{ exceptions }}
 nodes:
@@ -15,11 +14,9 @@ steps:
   - init:
   - node: worker
     join:
-      patches: [{kind: JoinConfiguration, discovery: {timeout: "${{ patience }}"}}]
 expect:
   log: kubeadm
   # Go reports the status text of the proxy's answer. tinyproxy says "Filtered" where others say "Forbidden".
   matches: 'cluster-info.*: Filtered'
 control:
   exceptions: true
-  patience: 5m

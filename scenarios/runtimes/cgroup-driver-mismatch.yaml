@@ -1,5 +1,3 @@
-# No process exits in this failure: the kubelet keeps retrying. To make the case end sooner, the scenario shortens the
-# time that kubeadm waits for the control plane.
 title: runc is on the systemd cgroup driver, and the kubelet is not
 report: https://github.com/containerd/containerd/issues/4857
 cause: >-
@@ -8,15 +6,11 @@ fix: Configure the kubelet and the runtime with the same cgroup driver, preferab
 image: v1.34.3
 cgroup-driver: cgroupfs
 runtime-cgroup-driver: systemd
-vars:
-  patience: 10s
 steps:
   - init:
-      patches: [{kind: ClusterConfiguration, apiServer: {timeoutForControlPlane: "${{ patience }}"}}]
 expect:
   log: containerd
   # Every static pod fails with this error, in no fixed order. Matching etcd's line keeps the result stable.
   matches: 'Name:etcd-.*expected cgroupsPath to be of format'
 control:
   runtime-cgroup-driver: cgroupfs
-  vars: {patience: 4m}

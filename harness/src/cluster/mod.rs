@@ -1,5 +1,6 @@
 //! A case's nodes: the interface that steps use, its implementation on Docker, and the checks of hosts and clusters.
 
+pub mod activity;
 pub mod addresses;
 mod docker;
 mod env;

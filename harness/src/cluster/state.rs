@@ -22,6 +22,8 @@ pub struct Cluster<'a> {
     pub control_plane: Option<ControlPlane>,
     /// Whether the pods get their addresses from the CNI of the nodes' image, and not from ours.
     pub has_image_cni: bool,
+    /// Whether a step that has stalled must be left to run into its own timeout.
+    pub full: bool,
     /// What a reader of the result should know, such as a patch that was not applied.
     pub notes: Vec<String>,
 }

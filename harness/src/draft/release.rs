@@ -4,7 +4,6 @@ use kuberepro_scenario::Version;
 use kuberepro_scenario::releases::{self, Bound};
 use kuberepro_triage::{Product, Profile, Triage};
 
-use super::shipped;
 
 /// The releases that the report names, starting with the tags of its node images.
 pub fn named(triage: &Triage) -> impl Iterator<Item = &str> {
@@ -33,11 +32,6 @@ pub fn nearest(wanted: Option<Version>, profile: Option<&Profile>) -> Option<Ver
 /// Whether the scenario may show its failure on this release, going by the nearest one on which it was recorded.
 pub fn suits(release: Version, profile: Option<&Profile>) -> bool {
     let Some(profile) = profile else { return true };
-    // kubeadm 1.30 ignores the timeouts that such a scenario shortens, and would use up the time for every other one.
-    let keys = || profile.scenario.as_deref().and_then(shipped::keys).unwrap_or_default();
-    if release.minor == 30 && keys().get("vars").is_some_and(|vars| vars.get("patience").is_some()) {
-        return false;
-    }
     // With the reporter's own flag or name in it, the scenario fails on other releases than it was recorded on.
     !profile.keeps_release
         && profile.allows(release.minor)

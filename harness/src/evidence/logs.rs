@@ -8,6 +8,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::{Activity, Stall};
+
 /// How long one component may keep a cluster from being healthy.
 pub const HEALTH_LIMIT: Duration = Duration::from_mins(2);
 /// Past this, a process's oldest lines are dropped from memory. They stay on disk.
@@ -23,6 +25,11 @@ pub struct Logs {
     pub ending: Option<(Ending, Timestamp)>,
     /// The health checks that followed the steps.
     pub checks: Vec<HealthCheck>,
+    /// What was going on in the nodes, for as long as an error blocked the case.
+    #[serde(default)]
+    pub activity: Vec<Activity>,
+    #[serde(skip)]
+    pub stall: Option<Stall>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +57,10 @@ pub enum Ending {
     TimedOut {
         step: ProcessRunId,
         limit: Duration,
+    },
+    /// The step could not go on, and was not waited for.
+    Stalled {
+        step: ProcessRunId,
     },
     /// A step that had to fail did not.
     DidNotFail {
@@ -102,6 +113,8 @@ pub enum Origin {
     Console,
     /// A step, or with `None` the harness's own work before or after the steps.
     Step(Option<usize>),
+    /// A command of ours that repeats a request which this step is retrying in silence. No `expect` is matched against it.
+    Retries(usize),
     Unit,
     /// A container, by its log folder and how often it has been restarted.
     Container {
@@ -127,7 +140,8 @@ pub fn between(earlier: Timestamp, later: Timestamp) -> Duration {
 impl Ending {
     pub fn failed_step(self) -> Option<ProcessRunId> {
         match self {
-            Self::Exited { step, .. } | Self::TimedOut { step, .. } | Self::DidNotFail { step } => Some(step),
+            Self::Exited { step, .. } | Self::TimedOut { step, .. } => Some(step),
+            Self::Stalled { step } | Self::DidNotFail { step } => Some(step),
             Self::Completed | Self::Stopped => None,
         }
     }
@@ -281,7 +295,7 @@ impl ProcessRun {
     }
 
     pub fn is_component(&self) -> bool {
-        !matches!(self.origin, Origin::Step(_))
+        !matches!(self.origin, Origin::Step(_) | Origin::Retries(_))
     }
 
     /// Whether both are runs of one component on one node.

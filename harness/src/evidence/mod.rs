@@ -6,6 +6,7 @@ mod logs;
 mod pods;
 mod recording;
 pub mod search;
+mod stall;
 mod timeline;
 mod trace;
 mod transcript;
@@ -21,6 +22,7 @@ pub use logs::{
 };
 pub use pods::PodLog;
 pub use search::Search;
+pub use stall::{Activity, Stall};
 pub use timeline::Moment;
 pub use trace::is_trace;
 pub use transcript::Transcript;

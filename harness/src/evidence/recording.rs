@@ -45,6 +45,7 @@ impl Logs {
         self.now = now;
         self.steps = recording.steps.iter().filter(|step| step.process.0 < self.processes.len()).copied().collect();
         self.ending = recording.ending.filter(|(_, at)| *at <= now);
+        self.activity = recording.activity.iter().filter(|check| check.at <= now).cloned().collect();
         self.checks = recording.checks.iter().filter(|check| check.at <= now).cloned().collect();
     }
 }

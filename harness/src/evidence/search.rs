@@ -2,7 +2,7 @@
 
 use kuberepro_scenario::plan::{Lines, Pattern};
 
-use crate::evidence::{Logs, ProcessRun};
+use crate::evidence::{Logs, Origin, ProcessRun};
 
 pub struct Search<'a> {
     wanted: &'a Lines,
@@ -51,7 +51,8 @@ impl<'a> Search<'a> {
 }
 
 pub fn selects(wanted: &Lines, process: &ProcessRun) -> bool {
-    wanted.log.as_ref().is_none_or(|log| process.is_named(log))
+    !matches!(process.origin, Origin::Retries(_))
+        && wanted.log.as_ref().is_none_or(|log| process.is_named(log))
         && wanted.node.as_ref().is_none_or(|node| *node == process.node)
 }
 

@@ -16,6 +16,7 @@ impl Transcript {
     pub fn new(evidence: &Evidence, node: &str, log: &str, origin: Origin) -> Self {
         let name = match origin {
             Origin::Step(Some(index)) => format!("steps/{:02}-{log}.log", index + 1),
+            Origin::Retries(index) => format!("steps/{:02}-retries.log", index + 1),
             _ => format!("nodes/{node}/{log}.log"),
         };
         let process = evidence.logs().begin(node, log, origin);

@@ -65,6 +65,9 @@ pub fn rows(result: &CaseResult) -> Vec<(&'static str, String)> {
             rows.extend([("cause", cause.explanation.to_string()), ("fix", cause.fix.to_string())]);
         }
     }
+    let is_shown = |line: &str| result.failure.as_ref().is_some_and(|failure| failure.logged == line);
+    let stall = result.stall.as_ref().filter(|stall| !is_shown(&stall.line));
+    rows.extend(stall.map(|stall| ("stall", format!("{} on {}: {}", stall.log, stall.node, stall.line))));
     rows.push(("also", result.further.iter().map(|error| &error.logged).join("\n")));
     if matches!(result.verdict, Verdict::FailedDifferently | Verdict::NotReproduced) && !result.control {
         rows.push(("not seen", result.missing.join("\n")));

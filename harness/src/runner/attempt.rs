@@ -124,6 +124,7 @@ impl Attempt<'_> {
             nodes,
             control_plane: None,
             has_image_cni: false,
+            full: self.runner.full,
             notes: Vec::new(),
         };
         let runtime_units = cluster.nodes.iter().flat_map(|node| node.info().runtime.units.clone()).collect();

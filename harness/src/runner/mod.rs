@@ -40,7 +40,7 @@ pub struct Runner {
     pub engine: Result<Engine, HarnessError>,
     pub toolbox: Toolbox,
     pub fetch: Fetch,
-    /// Wait for every step to end, even when a component is in a crash loop.
+    /// Wait for every step to end, even when a component is in a crash loop or the step has stalled.
     pub full: bool,
     /// Neither restore a checkpoint nor take one.
     pub cold: bool,

@@ -16,7 +16,7 @@ use crate::cluster::NodeFacts;
 use crate::cluster::ports::PortFacts;
 use crate::evidence::Moment;
 use crate::judge::golden::{Excerpt, Golden, Mode, Saved, Status, real_place};
-use crate::judge::verdict::{FailurePoint, Judgement, Verdict};
+use crate::judge::verdict::{FailurePoint, Judgement, StallFacts, Verdict};
 use crate::support::error::HarnessError;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct CaseResult {
     /// The other errors that the failed step or component ended with.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub further: Vec<Failure>,
+    /// What kept the case from going on, if nothing that it could have waited for was left.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stall: Option<StallFacts>,
     pub expected: Vec<String>,
     pub missing: Vec<String>,
     /// How it compares with its golden, in words.
@@ -209,6 +212,7 @@ impl CaseResult {
         let failures = self.failure.iter_mut().chain(&mut self.further);
         let messages = failures.flat_map(|failure| [&mut failure.message, &mut failure.logged, &mut failure.detail]);
         let phases = self.timeline.iter_mut().map(|moment| &mut moment.name);
+        let lines = lines.chain(self.stall.iter_mut().map(|stall| &mut stall.line));
         lines.chain(messages).chain(phases).chain([&mut self.reason]).for_each(|text| case.secrets.redact(text));
     }
 
@@ -219,10 +223,10 @@ impl CaseResult {
     }
 
     pub(super) fn set_judgement(&mut self, judgement: Judgement) {
-        let Judgement { verdict, failure, node, ended, expected, missing, point, further, .. } = judgement;
+        let Judgement { verdict, failure, node, ended, expected, missing, point, further, stall, .. } = judgement;
         (self.verdict, self.failure, self.failed_node) = (verdict, failure, node);
         (self.reason, self.expected, self.missing) = (self.control_flaw.clone().unwrap_or(ended), expected, missing);
-        (self.point, self.further) = (point, further);
+        (self.point, self.further, self.stall) = (point, further, stall);
     }
 
     pub(super) fn set_error(&mut self, error: HarnessError) {

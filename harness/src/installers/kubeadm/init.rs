@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::checkpoints::Checkpoints;
 use super::config::{CLUSTER, CONFIG, Config, INIT};
+use super::retries::Retries;
 use super::{configure, coredns, crictl, kube_proxy};
 use crate::artifacts::node_files;
 use crate::cluster::{ControlPlane, StepContext, StepError};
@@ -92,7 +93,12 @@ async fn run(context: &mut StepContext<'_, '_>, config: &Config, arguments: Vec<
     ];
     let skipped: Vec<_> = phases.into_iter().filter(|(_, is_skipped)| *is_skipped).map(|(phase, _)| phase).collect();
     let skip = (!skipped.is_empty()).then(|| format!("--skip-phases={}", [configured, skipped].concat().join(",")));
-    node.run_logged(&mut context.transcript, &Command::new(["kubeadm", "init"]).args(skip).args(&arguments)).await?;
+    let (init, retries) =
+        (Command::new(["kubeadm", "init"]).args(skip).args(&arguments), Retries::of_endpoint(context));
+    tokio::select! {
+        ended = node.run_logged(&mut context.transcript, &init) => ended?,
+        never = retries.follow() => match never {},
+    }
     if adapts_dns {
         coredns::deploy(context, &flags).await?;
     }

@@ -6,7 +6,7 @@ use kuberepro_scenario::flags::Flags;
 use kuberepro_scenario::plan::{Bootstrap, Case, Change};
 
 use super::config::{CONFIG, Config, JOIN, KUBELET};
-use super::{configure, crictl};
+use super::{configure, crictl, discovery};
 use crate::cluster::{Node, StepContext, StepError};
 use crate::installers::installer::{Installer, JoinTarget, await_joinable};
 use crate::installers::{kubelet, pod_network};
@@ -34,7 +34,8 @@ impl Installer for Kubeadm {
         // A worker's preflight pulls no images, and so needs no crictl.
         let preflight_has_run = as_control_plane && crictl::preflight_without_it(context, "join", &arguments).await?;
         let command = Command::new(["kubeadm", "join"]).args(preflight_has_run.then_some("--skip-phases=preflight"));
-        context.node().run_logged(&mut context.transcript, &command.args(arguments)).await
+        let config = (!Flags::read(&options.flags).has("config")).then_some(config);
+        discovery::run_join(context, &command.args(arguments), config).await
     }
 
     fn join_command(&self, _: &Case, _: usize, target: &JoinTarget, options: &Bootstrap) -> Command {

@@ -5,12 +5,14 @@ mod config;
 mod configure;
 mod coredns;
 mod crictl;
+mod discovery;
 mod dry_run;
 mod init;
 mod join;
 mod kube_proxy;
 mod pause_image;
 mod reset;
+mod retries;
 mod upgrade;
 
 pub use checkpoints::{CheckpointMode, Checkpoints, preferred_subnet};

@@ -5,7 +5,7 @@ use kuberepro_triage::{Failure, Kind, read_log};
 use super::assessment::Match;
 use super::deaths::{Death, is_fatal, last_line, top_failure};
 use super::faults::Faults;
-use crate::evidence::{Ending, HealthProblem, Origin, ProcessRunId};
+use crate::evidence::{Ending, HealthProblem, Origin, ProcessRunId, Stall};
 
 #[derive(Clone)]
 pub struct Diagnosis {
@@ -20,15 +20,21 @@ pub fn diagnose(faults: &Faults, matches: &[Match]) -> Option<Diagnosis> {
     let has_match = |process| matches.iter().any(|(id, _)| *id == process);
     let step_error = from_step_output(faults);
     let step_cause = step_error.clone().filter(|diagnosis| diagnosis.failure.kind != Kind::Symptom);
-    from_death(faults, faults.deaths.iter().copied().find(|death| has_match(death.process)))
-        .or_else(|| step_cause.clone().filter(|diagnosis| diagnosis.process.is_some_and(has_match)))
-        .or_else(|| from_matched_line(faults, matches))
-        .or_else(|| from_death(faults, faults.crash_loop()))
-        .or(step_cause)
-        .or_else(|| from_death(faults, faults.deaths.first().copied()))
-        .or_else(|| from_component_logs(faults, step_error.is_some()))
-        .or(step_error)
-        .or_else(|| from_ending(faults))
+    let stall = faults.logs.stall.as_ref();
+    from_stall(
+        faults,
+        stall.filter(|stall| matches.iter().any(|(_, line)| *line == stall.line && is_retry(faults, stall))),
+    )
+    .or_else(|| from_death(faults, faults.deaths.iter().copied().find(|death| has_match(death.process))))
+    .or_else(|| step_cause.clone().filter(|diagnosis| diagnosis.process.is_some_and(has_match)))
+    .or_else(|| from_matched_line(faults, matches))
+    .or_else(|| from_stall(faults, stall))
+    .or_else(|| from_death(faults, faults.crash_loop()))
+    .or(step_cause)
+    .or_else(|| from_death(faults, faults.deaths.first().copied()))
+    .or_else(|| from_component_logs(faults, step_error.is_some()))
+    .or(step_error)
+    .or_else(|| from_ending(faults))
 }
 
 impl Diagnosis {
@@ -57,6 +63,16 @@ fn from_death(faults: &Faults, death: Option<&Death>) -> Option<Diagnosis> {
     let mut failure = death.failure.clone();
     failure.count = death.count_among(faults.deaths.iter().copied(), faults.logs) as u64;
     Some(Diagnosis::new(faults, death.process, failure))
+}
+
+fn from_stall(faults: &Faults, stall: Option<&Stall>) -> Option<Diagnosis> {
+    let Stall { process, line, .. } = stall?;
+    Some(Diagnosis::new(faults, *process, Failure::from_line(&faults.logs[*process].log, line)))
+}
+
+/// A retry's error is matched only where it had to stand in for kubeadm's last words.
+fn is_retry(faults: &Faults, stall: &Stall) -> bool {
+    matches!(faults.logs[stall.process].origin, Origin::Retries(_))
 }
 
 fn from_step_output(faults: &Faults) -> Option<Diagnosis> {
@@ -101,7 +117,7 @@ fn from_ending(faults: &Faults) -> Option<Diagnosis> {
         Ending::Exited { step, code } => {
             (step, last_line(&faults.logs[step]).map_or_else(|| format!("exit status {code}"), str::to_owned))
         }
-        Ending::TimedOut { step, .. } => (step, "the step ran out of time".to_owned()),
+        Ending::TimedOut { step, .. } | Ending::Stalled { step } => (step, "the step ran out of time".to_owned()),
         Ending::DidNotFail { step } => (step, "the step had to fail, but succeeded".to_owned()),
         Ending::Completed | Ending::Stopped => {
             let HealthProblem { node, component, what } = faults.unhealthy?;

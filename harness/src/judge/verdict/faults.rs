@@ -23,6 +23,7 @@ pub struct Faults<'a> {
     pub logs: &'a Logs,
     pub essential: &'a Essential,
     pub ending: Ending,
+    ended_at: Option<Timestamp>,
     /// The deaths that count as a failure.
     pub deaths: Vec<&'a Death>,
     /// The latest health check's problem, if it is not going to clear.
@@ -30,9 +31,17 @@ pub struct Faults<'a> {
 }
 
 impl<'a> Faults<'a> {
-    pub fn find(logs: &'a Logs, essential: &'a Essential, deaths: &'a [Death], expected: Option<&Expected>) -> Self {
-        let ending = logs.ending.map_or(Ending::Stopped, |(ending, _)| ending);
-        let unhealthy = logs.health_problem().filter(|problem| is_permanent(problem, deaths, logs));
+    /// With `ends_stall`, they are what they would be if the case were ended at its stall.
+    pub fn find(
+        logs: &'a Logs,
+        essential: &'a Essential,
+        deaths: &'a [Death],
+        expected: Option<&Expected>,
+        ends_stall: bool,
+    ) -> Self {
+        let ended = if ends_stall { logs.ending_at_stall() } else { logs.ending };
+        let (ending, ended_at) = (ended.map_or(Ending::Stopped, |(ending, _)| ending), ended.map(|(_, at)| at));
+        let unhealthy = logs.health_problem().filter(|problem| ends_stall || is_permanent(problem, deaths, logs));
         let counts = |death: &&Death| {
             let is_expected = || expected.is_some_and(|expected| expected.matches_exit_of(death.process, logs));
             let is_harmless = || death.lost_api_server || is_recovered(death, deaths, logs);
@@ -41,7 +50,7 @@ impl<'a> Faults<'a> {
                     && !is_provoked(death, deaths, logs)
                     && (is_expected() || !is_harmless()))
         };
-        Self { logs, essential, ending, deaths: deaths.iter().filter(counts).collect(), unhealthy }
+        Self { logs, essential, ending, ended_at, deaths: deaths.iter().filter(counts).collect(), unhealthy }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,7 +66,7 @@ impl<'a> Faults<'a> {
     }
 
     pub fn step_failed_at(&self) -> Option<Timestamp> {
-        self.ending.failed_step().and(self.logs.ending).map(|(_, at)| at)
+        self.ending.failed_step().and(self.ended_at)
     }
 
     /// The first death of a component that has died more than once with one signature.

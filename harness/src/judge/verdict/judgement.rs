@@ -39,9 +39,21 @@ pub struct Judgement {
     pub expected: Vec<String>,
     /// The expected patterns that matched no line that counts.
     pub missing: Vec<String>,
+    pub stall: Option<StallFacts>,
     pub point: Option<FailurePoint>,
     /// Whether this is a control that logged the expected lines although it did not fail.
     pub still_shows: bool,
+}
+
+/// A stall as a result describes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StallFacts {
+    pub node: String,
+    pub log: String,
+    /// The error that kept coming back.
+    pub line: String,
+    /// Whether the case did not wait for the timeout.
+    pub ended_early: bool,
 }
 
 impl Judgement {
@@ -71,6 +83,11 @@ impl Judgement {
             judgement.further = diagnosis.further_errors(faults);
             (judgement.node, judgement.failure) = (Some(diagnosis.node), Some(diagnosis.failure));
             judgement.point = FailurePoint::of(faults);
+            judgement.stall = logs.stall.as_ref().map(|stall| {
+                let ProcessRun { node, log, .. } = &logs[stall.process];
+                let line = Failure::from_line(log, &stall.line).logged;
+                StallFacts { node: node.clone(), log: log.clone(), line, ended_early: stall.ended_early }
+            });
         }
         if let Some(pattern) = assessment.unwanted {
             judgement.ended = format!("{}, and {pattern} was logged, which `expect.lacks` rules out", judgement.ended);
@@ -94,11 +111,15 @@ fn describe_ending(faults: &Faults) -> String {
     match (faults.ending, faults.crash_loop().or(faults.deaths.first().copied()), faults.unhealthy) {
         (Ending::Exited { step, code }, ..) => format!("{} exited with {code}", name(step)),
         (Ending::TimedOut { step, limit }, ..) => format!("{} took over {}", name(step), format_duration(limit)),
+        (Ending::Stalled { step }, ..) => format!("{} stalled, so the case was ended early", name(step)),
         (Ending::DidNotFail { step }, ..) => format!("{} succeeded, although it has `fails: true`", name(step)),
         (_, Some(death), _) => match &logs[death.process] {
             ProcessRun { origin: Origin::Console, node, death: Some((how, _)), .. } => format!("the node {node} {how}"),
             ProcessRun { log, node, .. } => format!("{log} died on {node}"),
         },
+        (_, None, Some(problem)) if logs.stall.as_ref().is_some_and(|stall| stall.ended_early) => {
+            format!("the cluster stalled, so the case was ended early: {problem}")
+        }
         (_, None, Some(problem)) => format!("the cluster did not become healthy: {problem}"),
         (_, None, None) => "every step worked".to_owned(),
     }

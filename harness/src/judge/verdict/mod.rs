@@ -22,5 +22,5 @@ mod tests;
 mod watch;
 
 pub use control::{FailurePoint, Until};
-pub use judgement::{Judgement, Verdict};
+pub use judgement::{Judgement, StallFacts, Verdict};
 pub use watch::Watch;

@@ -52,6 +52,14 @@ pub fn may_stop(assessment: &Assessment, full: bool) -> bool {
     }
 }
 
+/// Whether a stalled case has shown all that it has to. A line that is still missing, or must not show, could yet come.
+pub fn may_end_stall(assessment: &Assessment) -> bool {
+    let Assessment { case, faults, .. } = assessment;
+    // The steps after one that must fail need it to have ended.
+    let must_fail = faults.logs.ending.is_none() && faults.logs.steps.last().is_some_and(|step| step.fails);
+    !must_fail && case.lacks().is_none() && (case.expect.is_none() || assessment.matches().is_some())
+}
+
 /// Whether these occurrences count already, or will if the message repeats or outlasts a healthy start.
 fn may_yet_count(occurrences: &Occurrences, assessment: &Assessment) -> bool {
     let Assessment { case, faults, .. } = assessment;

@@ -20,7 +20,7 @@ const LOG_DELAY: Duration = Duration::from_millis(300);
 pub struct Watch<'a> {
     case: &'a Case,
     essential: Essential,
-    /// Whether to wait for every step, even when a component keeps dying.
+    /// Whether to wait for every step, even when a component keeps dying or the case has stalled.
     full: bool,
     expected: Option<Expected<'a>>,
     lacks: Option<Search<'a>>,
@@ -44,6 +44,13 @@ impl<'a> Watch<'a> {
     /// Whether more watching could not change the verdict.
     pub fn has_seen_enough(&self, logs: &Logs) -> bool {
         stop::may_stop(&self.assess(logs), self.full)
+    }
+
+    /// Whether the case has stalled, and waiting that out could not change the verdict.
+    pub fn may_end_stall(&self, logs: &Logs) -> bool {
+        // A join may already be ending by itself.
+        let is_waiting = logs.stall.as_ref().is_some_and(|stall| !stall.ended_early);
+        is_waiting && !self.full && stop::may_end_stall(&self.assess_as(logs, true))
     }
 
     /// Gives the verdict. The logs must have been read to their end.
@@ -71,8 +78,12 @@ impl<'a> Watch<'a> {
     }
 
     fn assess<'s>(&'s self, logs: &'s Logs) -> Assessment<'s> {
+        self.assess_as(logs, logs.stall.as_ref().is_some_and(|stall| stall.ended_early))
+    }
+
+    fn assess_as<'s>(&'s self, logs: &'s Logs, ends_stall: bool) -> Assessment<'s> {
         let expected = self.expected.as_ref();
-        let faults = Faults::find(logs, &self.essential, &self.deaths, expected);
+        let faults = Faults::find(logs, &self.essential, &self.deaths, expected, ends_stall);
         let reached_until = self.until.as_ref().is_some_and(|until| until.is_reached(logs));
         let unwanted = self.lacks.as_ref().and_then(Search::first_found);
         Assessment { case: self.case, faults, expected, unwanted, reached_until }

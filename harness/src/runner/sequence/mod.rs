@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod scripted_node;
+mod stalls;
 #[cfg(test)]
 mod tests;
 
@@ -35,6 +36,7 @@ pub async fn run(
     watch: &mut Watch<'_>,
 ) -> Result<(), HarnessError> {
     let evidence = cluster.evidence;
+    let finding_stalls = stalls::find(cluster.case, cluster.nodes.clone(), evidence);
     let working = async {
         let Err(error) = work(boot, cluster, checkpoints).await;
         // The engine refuses commands for a node that has died. Give the watch time to report that death instead.
@@ -46,8 +48,12 @@ pub async fn run(
     let watching = async {
         loop {
             sleep(WATCH_INTERVAL).await;
-            let logs = evidence.logs();
+            let mut logs = evidence.logs();
             watch.observe(&logs);
+            if watch.may_end_stall(&logs) {
+                logs.ending = logs.ending_at_stall();
+                logs.mark_ended_early();
+            }
             if watch.has_seen_enough(&logs) {
                 break;
             }
@@ -56,6 +62,7 @@ pub async fn run(
     tokio::select! {
         error = working => Err(error),
         () = watching => Ok(()),
+        never = finding_stalls => match never {},
     }
 }
 

@@ -63,6 +63,7 @@ impl Run {
             nodes,
             control_plane: None,
             has_image_cni: false,
+            full: self.full,
             notes: Vec::new(),
         };
         let (mut checkpoints, mut watch) =
