@@ -32,6 +32,11 @@ impl Logs {
         self.ending.or(stalled.map(|ending| (ending, self.now)))
     }
 
+    pub fn end_at_stall(&mut self) {
+        self.ending = self.ending_at_stall();
+        self.mark_ended_early();
+    }
+
     pub fn mark_ended_early(&mut self) {
         self.stall.iter_mut().for_each(|stall| stall.ended_early = true);
     }

@@ -34,6 +34,7 @@ mod registry;
 mod restart;
 mod secrets;
 mod services;
+mod stalls;
 mod steps;
 #[path = "../support/mod.rs"]
 mod support;

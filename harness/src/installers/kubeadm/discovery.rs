@@ -22,8 +22,10 @@ pub async fn run_join(
 ) -> Result<(), StepError> {
     let (node, evidence, index) = (context.node(), context.cluster.evidence, context.index);
     let (retries, may_cut_short) = (Retries::of_discovery(context, config.as_ref()), may_cut_short(context));
-    // kubeadm 1.30 ignores the timeout in its configuration, so there the error of a retry stands in for the final one.
-    let (has_timeout, step) = (node.info().release().minor != 30, context.transcript.process);
+    // kubeadm 1.30 ignores the timeout in its configuration, and before 1.18 the final error names that timeout and no
+    // cause. There the error of a retry stands in for it.
+    let has_timeout = node.info().since(18) && node.info().release().minor != 30;
+    let step = context.transcript.process;
     let giving_up = async {
         let line = stall(evidence, index).await;
         if !has_timeout {

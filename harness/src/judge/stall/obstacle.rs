@@ -77,10 +77,14 @@ impl Obstacle {
     }
 
     fn of_retry(line: &str) -> Option<Self> {
-        if !regex_is_match!("Retrying due to error|will try again|(connect|connection) to the server", line) {
+        if !regex_is_match!(
+            "Retrying due to error|will try again|Failed to connect|(connect|connection) to the server",
+            line
+        ) {
             return None;
         }
-        Some(if line.contains("JWS signature") { Self::Signature } else { Self::Request })
+        let is_unsigned = regex_is_match!("JWS signature|is invalid for this cluster", line);
+        Some(if is_unsigned { Self::Signature } else { Self::Request })
     }
 
     /// Whether it would go away if only the API server finished starting.

@@ -51,8 +51,7 @@ pub async fn run(
             let mut logs = evidence.logs();
             watch.observe(&logs);
             if watch.may_end_stall(&logs) {
-                logs.ending = logs.ending_at_stall();
-                logs.mark_ended_early();
+                logs.end_at_stall();
             }
             if watch.has_seen_enough(&logs) {
                 break;

@@ -5,6 +5,7 @@ mod deaths;
 mod health;
 mod lines;
 mod replay;
+mod stalls;
 
 use std::time::Duration;
 
