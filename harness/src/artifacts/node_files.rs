@@ -14,9 +14,9 @@ pub fn of_any_node() -> Vec<NodeFile> {
 
 /// The files that are built into an assembled image. It must also boot under kind, which does not copy in `any/`.
 pub fn of_assembled_image() -> Vec<NodeFile> {
-    let needed = |(path, _): &NodeFile| {
-        ["/kuberepro/isolate", "/kuberepro/pack-image", "/kuberepro/redirect-dns"].contains(&path.as_str())
-    };
+    const NEEDED: [&str; 7] =
+        ["isolate", "redirect-dns", "image-config", "image-root", "pack-image", "pack-layer", "restore-layers"];
+    let needed = |(path, _): &NodeFile| NEEDED.iter().any(|name| *path == format!("/kuberepro/{name}"));
     tree("assembled").into_iter().chain(of_any_node().into_iter().filter(needed)).collect()
 }
 

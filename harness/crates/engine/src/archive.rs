@@ -1,10 +1,12 @@
 //! Files to upload to a container.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tokio_util::io::ReaderStream;
+use tokio::io::DuplexStream;
+use tokio::task::{JoinHandle, spawn_blocking};
+use tokio_util::io::{ReaderStream, SyncIoBridge};
 
 const CHUNK: usize = 1 << 20;
 
@@ -36,13 +38,14 @@ impl Archive {
         self.files.push((path.to_owned(), Source::Tree(from.to_owned())));
     }
 
-    /// Packs into a temporary file, since programs can add up to hundreds of megabytes.
-    pub(crate) async fn pack(self) -> io::Result<ReaderStream<tokio::fs::File>> {
-        tokio::task::spawn_blocking(move || self.write()).await?.map(stream)
+    /// The archive as it is being packed, since programs can add up to hundreds of megabytes, and the task that packs it.
+    pub(crate) fn pack(self) -> (ReaderStream<DuplexStream>, JoinHandle<io::Result<()>>) {
+        let (reader, writer) = tokio::io::duplex(CHUNK);
+        (ReaderStream::with_capacity(reader, CHUNK), spawn_blocking(move || self.write(SyncIoBridge::new(writer))))
     }
 
-    fn write(&self) -> io::Result<File> {
-        let mut tar = tar::Builder::new(BufWriter::with_capacity(CHUNK, tempfile::tempfile()?));
+    fn write(&self, to: impl Write) -> io::Result<()> {
+        let mut tar = tar::Builder::new(BufWriter::with_capacity(CHUNK, to));
         tar.follow_symlinks(false);
         for (path, source) in &self.files {
             let path = path.trim_start_matches('/');
@@ -61,9 +64,7 @@ impl Archive {
             header.set_mtime(1);
             tar.append_data(&mut header, path, contents)?;
         }
-        let mut file = tar.into_inner()?.into_inner()?;
-        file.rewind()?;
-        Ok(file)
+        tar.into_inner()?.flush()
     }
 }
 

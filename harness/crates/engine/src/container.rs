@@ -56,9 +56,14 @@ impl Container {
     /// Also works before the container starts. It cannot write to file systems that the container mounted itself.
     pub async fn upload(&self, archive: Archive) -> Result<()> {
         const ACTION: &str = "copy files into a container";
-        let tar = archive.pack().await.map_err(Error::io(ACTION))?;
+        let (tar, packing) = archive.pack();
         let options = UploadToContainerOptions { path: "/".to_owned(), ..Default::default() };
-        self.docker.upload_to_container(&self.id, Some(options), bollard::body_try_stream(tar)).await.context(ACTION)
+        let uploaded = self.docker.upload_to_container(&self.id, Some(options), bollard::body_try_stream(tar)).await;
+        match packing.await.expect("packing does not panic") {
+            // A broken pipe only means that the engine has stopped reading. Its answer says why.
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::io(ACTION)(error)),
+            _ => uploaded.context(ACTION),
+        }
     }
 
     /// Streams a file or a folder into a folder of another container.

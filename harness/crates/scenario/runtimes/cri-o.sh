@@ -26,6 +26,7 @@ monitor_path = "$(command -v conmon)"
 monitor_cgroup = "pod"
 TOML
 
+/kuberepro/restore-layers
 for image in $(/kuberepro/list-images); do
   ctr --namespace k8s.io images export /var/tmp/image.tar "$image"
   skopeo --insecure-policy copy --quiet docker-archive:/var/tmp/image.tar "containers-storage:$image"

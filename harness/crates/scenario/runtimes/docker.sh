@@ -24,6 +24,7 @@ cat >/etc/docker/daemon.json <<JSON
 JSON
 systemctl add-wants --quiet --no-reload multi-user.target docker
 systemctl start docker
+/kuberepro/restore-layers
 mapfile -t images < <(/kuberepro/list-images)
 ctr --namespace k8s.io images export - "${images[@]}" | docker load --quiet
 

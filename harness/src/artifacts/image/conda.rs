@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io;
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,16 +10,16 @@ use kuberepro_engine::{Arch, root_cause};
 use kuberepro_scenario::Version;
 use kuberepro_scenario::tools::PACKAGED;
 use rattler_conda_types::{Channel, ChannelConfig, PackageName, RepoDataRecord, Subdir};
-use rattler_package_streaming::ExtractError;
 use rattler_package_streaming::tokio::async_seek;
 use rattler_package_streaming::tokio::fs::extract_tar_bz2;
+use rattler_package_streaming::{ExtractError, read, seek};
 use rattler_repodata_gateway::fetch::FetchRepoDataError;
 use rattler_repodata_gateway::{Gateway, GatewayError};
 use reqwest::Url;
 use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
 
-use crate::artifacts::cache::scratch::Scratch;
 use crate::artifacts::{cache, download};
 use crate::support::error::HarnessError;
 use crate::support::{atomic, progress};
@@ -116,33 +116,58 @@ pub fn nearest(available: &BTreeSet<Version>, wanted: Version) -> String {
     }
 }
 
-/// Unpacks the package into a new folder in `parent`, and returns that folder. Downloads the package first,
-/// unless the cache has it with the right checksum.
-pub async fn unpack(package: &RepoDataRecord, parent: &Path) -> Result<PathBuf, HarnessError> {
+/// Unpacks those of these programs that the package has into `scratch`. The package is downloaded there too, unless it is
+/// CoreDNS: the image will hold all that is needed of a release, but every image needs CoreDNS.
+pub async fn unpack(package: &RepoDataRecord, programs: &'static [&str], scratch: &Path) -> Result<(), HarnessError> {
     let name = package.identifier.to_string();
     let expected = package.package_record.sha256.map(hex::encode);
     let expected =
         expected.ok_or_else(|| HarnessError::Infrastructure(format!("conda-forge lists no SHA-256 for {name}")))?;
-    let archive = folder().join(&package.package_record.subdir).join(&name);
-    let _lock = cache::lock(&archive.with_added_extension("lock")).await?;
-    let cached = tokio::fs::read(&archive).await.is_ok_and(|bytes| hex::encode(Sha256::digest(bytes)) == expected);
-    if !cached {
-        let saving = || HarnessError::cannot::<io::Error>(format!("save {}", archive.display()));
-        let scratch = Scratch::inside(&folder()).map_err(saving())?;
-        let partial = scratch.path().join("package");
-        download::file(package.url.as_str(), &expected, File::create(&partial).map_err(saving())?).await?;
-        std::fs::rename(partial, &archive).map_err(saving())?;
+    let kept = folder().join(&package.package_record.subdir).join(&name);
+    let (is_shared, archive) = (package.package_record.name.as_normalized() == COREDNS, scratch.join(&name));
+    let saving = |path: &Path| HarnessError::cannot::<io::Error>(format!("save {}", path.display()));
+    match tokio::fs::read(&kept).await.ok().filter(|bytes| hex::encode(Sha256::digest(bytes)) == expected) {
+        Some(bytes) => std::fs::write(&archive, bytes).map_err(saving(&archive))?,
+        None => {
+            download::file(package.url.as_str(), &expected, File::create(&archive).map_err(saving(&archive))?).await?;
+            if is_shared {
+                std::fs::read(&archive).and_then(|bytes| atomic::write(&kept, bytes)).map_err(saving(&kept))?;
+            }
+        }
     }
+    let destination = scratch.to_owned();
+    let unpacked = spawn_blocking(move || extract_programs(&archive, programs, &destination)).await;
+    unpacked.expect("unpacking does not panic").map_err(HarnessError::cannot(format!("unpack {name}")))
+}
 
-    // Packages are unpacked concurrently and have files in common, so they cannot share a folder.
-    let destination = parent.join(&name);
-    extract(&archive, &destination).await.map_err(HarnessError::cannot(format!("unpack {name}")))?;
-    Ok(destination)
+fn extract_programs(archive: &Path, programs: &[&str], destination: &Path) -> Result<(), ExtractError> {
+    fn extract_from(mut tar: tar::Archive<impl Read>, programs: &[&str], destination: &Path) -> io::Result<()> {
+        for entry in tar.entries()? {
+            let mut entry = entry?;
+            let path = entry.path()?.into_owned();
+            if let Some(name) = programs.iter().find(|name| path == Path::new("bin").join(name)) {
+                let mut program = BufWriter::with_capacity(1 << 20, File::create(destination.join(name))?);
+                io::copy(&mut entry, &mut program)?;
+                program.flush()?;
+            }
+        }
+        Ok(())
+    }
+    let file = BufReader::new(File::open(archive)?);
+    Ok(if is_conda(archive) {
+        extract_from(seek::stream_conda_content(file)?, programs, destination)
+    } else {
+        extract_from(read::stream_tar_bz2(file), programs, destination)
+    }?)
+}
+
+fn is_conda(archive: &Path) -> bool {
+    archive.extension().is_some_and(|extension| extension == "conda")
 }
 
 /// rattler's general `extract` streams a `.conda` file, which fails for a zip that has data descriptors.
 pub async fn extract(archive: &Path, destination: &Path) -> Result<(), ExtractError> {
-    if archive.extension().is_some_and(|extension| extension == "conda") {
+    if is_conda(archive) {
         async_seek::extract_conda(tokio::fs::File::open(archive).await?, destination).await
     } else {
         extract_tar_bz2(archive, destination).await.map(drop)

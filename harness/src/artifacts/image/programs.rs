@@ -62,28 +62,30 @@ impl Programs {
 
     /// The name and the file of each, and of CoreDNS. Packages are unpacked in `scratch`.
     pub async fn files(&self, arch: Arch, fetch: Fetch, scratch: &Path) -> Result<Vec<(&str, PathBuf)>, HarnessError> {
-        let coredns = coredns(arch, fetch, scratch).await?;
-        let mut files = match self {
-            Self::CondaForge(packages) => {
-                let unpacked = try_join_all(packages.iter().map(|package| conda::unpack(package, scratch))).await?;
-                KUBERNETES
-                    .into_iter()
-                    .map(|name| Ok((name, packaged(name, &unpacked)?)))
-                    .collect::<Result<Vec<_>, HarnessError>>()?
-            }
-            Self::Official(tools) | Self::Supplied(tools) => {
-                tools.iter().map(|tool| (tool.name.as_str(), tool.path.clone())).collect()
-            }
-        };
+        let (mut files, coredns) = tokio::try_join!(self.of_kubernetes(scratch), coredns(arch, fetch, scratch))?;
         files.push((COREDNS, coredns));
         Ok(files)
+    }
+
+    async fn of_kubernetes(&self, scratch: &Path) -> Result<Vec<(&str, PathBuf)>, HarnessError> {
+        match self {
+            Self::CondaForge(packages) => {
+                try_join_all(packages.iter().map(|package| conda::unpack(package, &KUBERNETES, scratch))).await?;
+                KUBERNETES.into_iter().map(|name| Ok((name, packaged(name, scratch)?))).collect()
+            }
+            Self::Official(tools) | Self::Supplied(tools) => {
+                Ok(tools.iter().map(|tool| (tool.name.as_str(), tool.path.clone())).collect())
+            }
+        }
     }
 }
 
 /// conda-forge's package, or else the project's own release.
 async fn coredns(arch: Arch, fetch: Fetch, scratch: &Path) -> Result<PathBuf, HarnessError> {
     match Catalogue::load(arch).await.map(|catalogue| catalogue.newest(COREDNS, COREDNS_RELEASE)) {
-        Ok(Some(package)) => packaged(COREDNS, &[conda::unpack(package, scratch).await?]),
+        Ok(Some(package)) => {
+            conda::unpack(package, &[COREDNS], scratch).await.and_then(|()| packaged(COREDNS, scratch))
+        }
         Ok(None) | Err(HarnessError::Unavailable(_)) => {
             Ok(toolbox(fetch).find(COREDNS, Some(&ToolSource::Release(COREDNS_RELEASE)), arch).await?.path)
         }
@@ -91,8 +93,8 @@ async fn coredns(arch: Arch, fetch: Fetch, scratch: &Path) -> Result<PathBuf, Ha
     }
 }
 
-fn packaged(name: &str, unpacked: &[PathBuf]) -> Result<PathBuf, HarnessError> {
-    let program = unpacked.iter().map(|package| package.join("bin").join(name)).find(|path| path.exists());
+fn packaged(name: &str, scratch: &Path) -> Result<PathBuf, HarnessError> {
+    let program = Some(scratch.join(name)).filter(|path| path.exists());
     program.ok_or_else(|| HarnessError::Infrastructure(format!("conda-forge's packages lack {name}")))
 }
 
