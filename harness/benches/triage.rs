@@ -32,6 +32,7 @@ fn main() -> Result<()> {
     measure("kubelet journal, 100 MB", &triage, &journal, 2, "no disk is left")?;
     measure("kubelet journal, 1 GB", &triage, &journal, 20, "no disk is left")?;
     measure("the same on one line", &triage, &one_line, 20, "no disk is left")?;
+    measure("errors that all differ, 100 MB", &triage, &distinct_errors(100 * MB), 1, "no disk is left")?;
     measure("one word, 1 GB", &triage, &"a".repeat(50 * MB), 20, "No failure")?;
     Ok(())
 }
@@ -153,6 +154,46 @@ fn kubelet_journal(size: usize) -> String {
         )
         .unwrap();
         if journal.len() >= size {
+            break;
+        }
+    }
+    journal
+}
+
+/// Every line is an error in other words, and half of them have an address, a path or an id. The last one is fatal.
+fn distinct_errors(size: usize) -> String {
+    const VERBS: [&str; 8] = ["sync", "update", "reconcile", "attach", "resolve", "admit", "list", "release"];
+    const STATES: [&str; 4] = ["is not ready", "has no owner", "was rejected by its handler", "is still in use"];
+    let word = |number: u64| -> String {
+        let syllable = |bits: u64| [b"bcdfghklmnprstvz"[bits as usize % 16], b"aeio"[bits as usize / 16 % 4]];
+        (0..4).flat_map(|index| syllable(number >> (40 + 6 * index))).map(char::from).collect()
+    };
+    let mut journal = String::new();
+    for line in 0.. {
+        let (id, other) = (scrambled(line), scrambled(line).rotate_left(24));
+        let (verb, kind, name) = (VERBS[line / 6 % 8], word(id), word(other));
+        let reason = format!("{kind} {name} {}", STATES[line / 48 % 4]);
+        let message = match line % 6 {
+            _ if journal.len() >= size => r#"run.go:74] "command failed" err="no disk is left""#.to_owned(),
+            0 => format!("controller.go:195] failed to {verb} {kind}, will not requeue: {reason}"),
+            1 => format!(r#"kubelet.go:2855] "Failed to {verb} {kind}" err="{reason}" pod="shop/web-{}""#, id % 500),
+            2 => format!(
+                r#"pod_workers.go:1298] "Error syncing pod, skipping" err="failed to {verb} \"{name}\": {reason}" pod="shop/{name}" podUID="{id:016x}{other:016x}""#
+            ),
+            3 => format!(
+                r#"remote_runtime.go:343] "Request to runtime service failed" err="rpc error: code = Unknown desc = container {id:016x}{other:016x}: {reason}""#
+            ),
+            4 => format!(
+                r#"reflector.go:150] failed to {verb} {kind}: Get "https://10.0.{}.{}:6443/apis/{name}/v1": {reason}"#,
+                id % 251,
+                id % 241
+            ),
+            _ => format!(r#"manager.go:263] "Cannot {verb} volume" err="read /var/lib/kubelet/plugins/{name}: {reason}""#),
+        };
+        let time = format!("{:02}:{:02}:{:02}", line / 36_000 % 24, line / 600 % 60, line / 10 % 60);
+        writeln!(journal, "May 02 {time} worker-1 kubelet[812]: E0502 {time}.{:06}     812 {message}", id % 1_000_000)
+            .unwrap();
+        if message.starts_with("run.go") {
             break;
         }
     }
