@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Serialize;
 
-use super::pattern::{Pattern, compile, pattern};
+use super::pattern::{Pattern, PatternTable, pattern};
 
 const MAX_PER_PRODUCT: usize = 8;
 
@@ -35,9 +34,9 @@ static MAY_HAVE_VERSION: Pattern = pattern(
 );
 
 /// Versions as programs print them: the product, a pattern, and a template for the result.
-static MENTIONS: LazyLock<Vec<(Product, Regex, &str)>> = LazyLock::new(|| {
+static MENTIONS: LazyLock<PatternTable<(Product, &str)>> = LazyLock::new(|| {
     use Product::*;
-    [
+    let mentions = [
         (Kubernetes, r#"(?i)(?:kubernetes|kubelet|kubeadm|k8s|server)[ _-]?version\W{1,6}v?(1\.\d\d?\.\d+)"#, "v$1"),
         (Kubernetes, r#"(?:\] "?Version\W+(?:version=")?|"kubernetes": ")v(1\.\d+\.\d+)"#, "v$1"),
         (Kubernetes, r#"Major:"1", Minor:"\d+\+?", GitVersion:"v(1\.\d+\.\d+)"#, "v$1"),
@@ -45,19 +44,22 @@ static MENTIONS: LazyLock<Vec<(Product, Regex, &str)>> = LazyLock::new(|| {
         (Kind, r"\bkind(?: version)?\W{1,4}v?(0\.\d+\.\d+)", "v$1"),
         (NodeImage, r"\bkindest/node:v\d+\.\d+\.\d+(?:@sha256:[0-9a-f]{64})?", "$0"),
         (Runtime, r"\b(containerd|cri-o|docker)://(\d+\.\d+\.\d+)(?:[^.\d]|$)", "$1 $2"),
-        (Runtime, r#"(?:containerRuntime=|runtime |starting )"?(containerd|cri-o|docker)\b.{0,80}?[ ,]version[=: "]+v?(\d+\.\d+\.\d+)"#, "$1 $2"),
+        (
+            Runtime,
+            r#"(?:containerRuntime=|runtime |starting )"?(containerd|cri-o|docker)\b.{0,80}?[ ,]version[=: "]+v?(\d+\.\d+\.\d+)"#,
+            "$1 $2",
+        ),
         (Runtime, r"\b(containerd|cri-o|crio) version\W+v?(\d+\.\d+\.\d+)", "$1 $2"),
         (Runtime, r"\bDocker version:? (\d+\.\d+\.\d+)", "docker $1"),
         // Skips etcd's `"go-version":"go1.24.0"`, which is seldom the relevant Go version.
         (Go, r#"(?:^|[^"\w]|GoVersion:")go-?(1\.\d\d?(?:\.\d+)?)\b"#, "$1"),
         (Yurtadm, r#"(?i)\b(?:yurtadm|openyurt)(?: version)?(?:\W{1,4}|.{0,40}GitVersion:")v?(\d+\.\d+\.\d+)"#, "v$1"),
-    ]
-    .map(|(product, pattern, template)| (product, compile(pattern), template))
-    .into()
+    ];
+    PatternTable::new(mentions.map(|(product, pattern, template)| (pattern, (product, template))))
 });
 
 /// Versions as people write them: a product name, some filler words, and one or more releases.
-static PROSE_MENTIONS: LazyLock<Vec<(Product, Regex)>> = LazyLock::new(|| {
+static PROSE_MENTIONS: LazyLock<PatternTable<Product>> = LazyLock::new(|| {
     const FILLER: &str = concat!(
         r"(?:[\s:=@/_*`'\x22(),|-]|\([^()\d]*\)|ver\.|versions?|ver|release|cluster|server|binary|package|nodes?|workers?",
         r"|masters?|the|our|my|is|are|was|has|at|on|to|from|of|in|runs?|running|upgraded?|installed|currently|now|still)*?"
@@ -71,20 +73,21 @@ static PROSE_MENTIONS: LazyLock<Vec<(Product, Regex)>> = LazyLock::new(|| {
     let named = |name: &str| {
         let releases = format!("{RELEASE}(?:{AND}{RELEASE})*");
         // "Please use kubeadm v1.22" is advice, not the installed version.
-        compile(&format!(r"(?i)(?<advice>please use )?\b(?<name>{name}){FILLER}(?<releases>{releases})"))
+        format!(r"(?i)(?<advice>please use )?\b(?<name>{name}){FILLER}(?<releases>{releases})")
     };
     let release_first =
         format!(r"(?i)(?:^|[\s(])(?<releases>{RELEASE}) (?:of )?(?:kubernetes|k8s|kubeadm|kubelet|cluster)\b");
-    vec![
+    let mentions = [
         (Product::Kubernetes, named(KUBERNETES)),
-        (Product::Kubernetes, compile(&release_first)),
+        (Product::Kubernetes, release_first),
         // A row of `kubectl get nodes`.
-        (Product::Kubernetes, compile(&format!(r"Ready\S*\s+\S+\s+\d\w+\s+(?<releases>{RELEASE})"))),
+        (Product::Kubernetes, format!(r"Ready\S*\s+\S+\s+\d\w+\s+(?<releases>{RELEASE})")),
         (Product::Kind, named("kind")),
         (Product::Runtime, named(r"containerd(?:\.io)?|cri-?o|docker(?:[ -](?:ce|engine))?")),
         (Product::Go, named("golang|go")),
         (Product::Yurtadm, named("yurtadm|openyurt")),
-    ]
+    ];
+    PatternTable::new(mentions.map(|(product, pattern)| (pattern, product)))
 });
 /// A release with an optional package revision. It rejects an IP address or a quantity such as `1.25s`.
 static PROSE_RELEASE: Pattern = pattern(r"^[vV]?((\d+)\.(\d+)(\.\d+)?)(?:\.x)?(?:[-+~_].*|\.*)$");
@@ -103,7 +106,7 @@ impl Versions {
         if MAY_HAVE_VERSION.find_iter(line).all(is_unrelated) {
             return;
         }
-        for (product, pattern, template) in MENTIONS.iter() {
+        for (pattern, (product, template)) in MENTIONS.candidates(line) {
             for mention in pattern.captures_iter(line) {
                 let mut version = String::new();
                 mention.expand(template, &mut version);
@@ -118,7 +121,7 @@ impl Versions {
         if !NUMBER.is_match(line) {
             return;
         }
-        for (product, pattern) in PROSE_MENTIONS.iter() {
+        for (pattern, product) in PROSE_MENTIONS.candidates(line) {
             for mention in pattern.captures_iter(line).filter(|mention| mention.name("advice").is_none()) {
                 let name = mention.name("name").map_or("", |name| name.as_str());
                 for word in mention["releases"].split([' ', ',', '`', '*']) {

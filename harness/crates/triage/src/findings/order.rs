@@ -86,16 +86,16 @@ impl<'a> Annotated<'a> {
         let Failure { message, component, .. } = &finding.failure;
         let container = finding.failure.crash_looping_container();
         let layer = Layer::of(container.unwrap_or(component));
-        let got_no_answer = container.is_none() && NO_ANSWER.is_match(message);
+        let got_no_answer = container.is_none() && NO_ANSWER.is_in(message);
         Self {
             finding,
             layer,
             is_crash_loop: container.is_some(),
             got_no_answer,
             server: named_server(message).or(layer.and_then(Layer::server)).filter(|_| got_no_answer),
-            is_container_error: container.is_none() && CONTAINER_ERROR.is_match(message),
-            is_bare_exit: plain::BARE_EXIT.is_match(message),
-            is_out_of_memory: OUT_OF_MEMORY.is_match(message),
+            is_container_error: container.is_none() && CONTAINER_ERROR.is_in(message),
+            is_bare_exit: plain::BARE_EXIT.is_in(message),
+            is_out_of_memory: OUT_OF_MEMORY.is_in(message),
             has_cleared: finding.has_cleared(timeline),
         }
     }
@@ -193,7 +193,7 @@ impl<'a> Annotated<'a> {
 }
 
 fn named_server(message: &str) -> Option<Layer> {
-    let found = SERVER.captures(message)?;
+    let found = SERVER.for_text(message)?.captures(message)?;
     [("etcd", Layer::Etcd), ("api", Layer::ApiServer), ("runtime", Layer::Runtime), ("kubelet", Layer::Kubelet)]
         .into_iter()
         .find_map(|(name, layer)| found.name(name).map(|_| layer))

@@ -14,7 +14,7 @@ static ADDRESS: Pattern = pattern(concat!(
 
 /// Replaces each address with `<ip>`, unless `keep` accepts it.
 pub fn mask_addresses(text: &str, keep: impl Fn(IpAddr) -> bool) -> Cow<'_, str> {
-    ADDRESS.replace_all(text, |found: &Captures| {
+    ADDRESS.rewrite(text, |found: &Captures| {
         let is_kept = found[0].trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| keep(ip.to_canonical()));
         if is_kept { found[0].to_owned() } else { "<ip>".to_owned() }
     })

@@ -98,7 +98,7 @@ impl LogMessage {
         let is_structured = is_record || self.text.starts_with('"');
         let message = if is_structured { fields::message(&self.text) } else { self.text.trim_end_matches('`').into() };
         let is_fatal = self.is_fatal()
-            || is_record && MINIKUBE_EXIT.is_match(&message)
+            || is_record && MINIKUBE_EXIT.is_in(&message)
             || matches!(self.kind, MessageKind::Record(Level::Error | Level::Unknown))
                 && plain::PRECEDES_EXIT.is_match(&message);
         let mut failure = Failure::new(if is_fatal { Kind::Fatal } else { Kind::Error }, &message, Vec::new());
@@ -186,10 +186,10 @@ impl LogMessage {
         match (self.context, self.kind) {
             (RunContext::Probe, _) => true,
             (RunContext::FailedCommand | RunContext::AfterFailure, _) => false,
-            _ if self.ends_its_run || run::TOOL_EXIT.is_match(message) || plain::is_daemon_exit(message) => false,
+            _ if self.ends_its_run || run::TOOL_EXIT.is_in(message) || plain::is_daemon_exit(message) => false,
             // A caller means klog, and so a daemon. The logger of crictl and nerdctl prints none.
             (_, MessageKind::Record(Level::Fatal)) if !self.caller.is_empty() => false,
-            (_, MessageKind::Record(_)) => plain::FAILED_LOOKUP.is_match(message),
+            (_, MessageKind::Record(_)) => plain::FAILED_LOOKUP.is_in(message),
             _ => failure.crash_looping_container().is_none(),
         }
     }

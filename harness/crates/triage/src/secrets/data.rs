@@ -27,8 +27,9 @@ pub fn is_secret(value: &str, is_in_a_secret: bool) -> bool {
 
 /// Finds Secret data that is written on one line.
 pub fn find_inline(text: &str, found: &mut Vec<Span>) {
+    let Some(openings) = OPENING.for_text(text) else { return };
     let (mut has_kind, mut read) = (None, 0);
-    while let Some(opening) = OPENING.find_at(text, read) {
+    while let Some(opening) = openings.find_at(text, read) {
         read = if opening.as_str().starts_with("create") {
             read_literals(text, opening.end(), found)
         } else {

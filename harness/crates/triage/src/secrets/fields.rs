@@ -14,9 +14,10 @@ static MORE_WORDS: Pattern = pattern(r#"^,? +(?:[A-Za-z']+(?:[ .,]|$)|["/\d\\])"
 static STATUS_OR_POSITION: Pattern = pattern(r"^(?:\d{1,3}|\d+:\d+)$");
 
 pub fn find(text: &str, found: &mut Vec<Span>) {
+    let Some(stems) = names::STEM.for_text(text) else { return };
     let bytes = text.as_bytes();
     let mut read = 0;
-    for stem in names::STEM.find_iter(text) {
+    for stem in stems.find_iter(text) {
         if stem.start() < read {
             continue;
         }

@@ -98,9 +98,6 @@ static PATTERNS: LazyLock<PatternTable<&Rule>> =
     LazyLock::new(|| PatternTable::new(RULES.iter().map(|rule| (rule.expression(), rule))));
 
 pub fn find(text: &str, found: &mut Vec<Span>) {
-    if !PATTERNS.set.is_match(text) {
-        return;
-    }
     for (pattern, Rule { placeholder, confirm, .. }) in PATTERNS.matching(text) {
         let mut from = 0;
         while let Some(captures) = pattern.captures_at(text, from) {
