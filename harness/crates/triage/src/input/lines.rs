@@ -50,7 +50,8 @@ pub fn content_of(sample: &[u8]) -> Content {
 ///
 /// The stream is UTF-8, unless a byte-order mark says that it is UTF-16. Invalid bytes become U+FFFD.
 pub fn read(stream: &mut dyn Read, on_line: &mut dyn FnMut(u64, &str)) -> io::Result<()> {
-    let mut decoded = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(stream);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let mut decoded = decoder.encoding(Some(UTF_8)).bom_override(true).build_with_buffer(stream, vec![0; BLOCK_LEN])?;
     let (mut buffer, mut unwrapper, mut number) = (Vec::with_capacity(BLOCK_LEN), None, 1);
     loop {
         let result = decoded.by_ref().take(BLOCK_LEN as u64).read_to_end(&mut buffer);

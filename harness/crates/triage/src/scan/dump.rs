@@ -1,6 +1,6 @@
 //! A Go crash or goroutine dump, read line by line in bounded memory.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::failure::{Failure, GoroutineGroup, Kind};
 use crate::pattern::{Pattern, pattern};
@@ -51,7 +51,7 @@ pub struct Dump {
 
 impl Dump {
     pub fn new(opening: Opening, reason: &str, program: Option<&str>, line: u64) -> Self {
-        let reason = RECOVERED.replace_all(truncate(reason, 4096), "").into_owned();
+        let reason = RECOVERED.rewrite(truncate(reason, 4096), "").into_owned();
         Self { program: program.map(str::to_owned), line, opening, reason, ..Self::default() }
     }
 
@@ -61,7 +61,7 @@ impl Dump {
             self.push("", function);
         } else if go::is_source_line(line) {
             // If line breaks were lost, the function is on the same line.
-            if line.contains(") ") || line.contains(")\t") {
+            if memchr::memchr(b')', line.as_bytes()).is_some() && (line.contains(") ") || line.contains(")\t")) {
                 return !line.contains("goroutine ") && self.take_inline_frames(line);
             }
         } else if let Some(function) = go::creator(line) {
@@ -88,7 +88,7 @@ impl Dump {
 
     /// Consumes the line if it names the signal, and returns whether it did.
     pub fn take_signal(&mut self, line: &str) -> bool {
-        let Some(signal) = SIGNAL.captures(line) else { return false };
+        let Some(signal) = SIGNAL.for_text(line).and_then(|signal| signal.captures(line)) else { return false };
         self.signal = signal.get(1).map(|name| truncate(name.as_str(), 64).to_owned());
         self.sent_from_outside =
             signal.get(2).or(signal.get(3)).is_some_and(|code| matches!(code.as_str(), "0" | "0x0"));
@@ -131,7 +131,11 @@ impl Dump {
     fn push(&mut self, label: &str, function: &str) {
         if self.depth < MAX_FRAMES {
             self.depth += 1;
-            self.stack.extend(["\n", label, truncate(function, MAX_NAME_LEN)]);
+            self.stack.push('\n');
+            if !label.is_empty() {
+                self.stack.push_str(label);
+            }
+            self.stack.push_str(truncate(function, MAX_NAME_LEN));
         }
     }
 

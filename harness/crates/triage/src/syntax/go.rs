@@ -56,7 +56,17 @@ pub fn recovered_panic(message: &str) -> Option<&str> {
 
 /// The state in a goroutine's header, without its duration, and the text after the header.
 pub fn goroutine_header(line: &str) -> Option<(&str, &str)> {
-    let header = GOROUTINE.find(line)?;
+    // Fast path for a header as Go prints it.
+    if let Some(numbered) = line.strip_prefix("goroutine ")
+        && let rest = numbered.trim_start_matches(|digit: char| digit.is_ascii_digit())
+        && let Some(state) = rest.strip_prefix(" [").and_then(|rest| rest.strip_suffix("]:"))
+        && rest.len() < numbered.len()
+        && !state.is_empty()
+        && !state.contains(']')
+    {
+        return Some((state.split(['[', ',']).next()?, ""));
+    }
+    let header = GOROUTINE.for_text(line)?.find(line)?;
     let state = header.as_str().split(['[', ',', ']']).nth(1)?;
     Some((state, &line[header.end()..]))
 }
@@ -73,9 +83,10 @@ pub fn called_function(line: &str) -> Option<&str> {
 
 /// The function of a `created by` line.
 pub fn creator(line: &str) -> Option<&str> {
-    let (_, rest) = line.split_once("created by ")?;
-    let function = rest.split(" in goroutine ").next()?;
-    (function.contains('.') && !function.contains([' ', '"'])).then_some(function)
+    const LABEL: &str = "created by ";
+    let rest = line.strip_prefix(LABEL).or_else(|| Some(line.split_once(LABEL)?.1))?;
+    let (function, after) = rest.split_at(memchr::memchr2(b' ', b'"', rest.as_bytes()).unwrap_or(rest.len()));
+    (function.contains('.') && (after.is_empty() || after.starts_with(" in goroutine "))).then_some(function)
 }
 
 /// Whether this is the `file.go:12 +0x1d` line under a function.
