@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::catalog::{self, Cause, Symptom};
 use super::component;
-use super::normalise::{clean, normalise};
+use super::normalise::{clean_and_normalise, normalise};
 use super::signature::{self, Signature};
 use super::syntax::go;
 use super::text::shorten;
@@ -80,11 +80,11 @@ impl Failure {
     }
 
     pub(super) fn new(kind: Kind, logged: &str, frames: Vec<String>) -> Self {
-        let logged = clean(logged);
-        let message = normalise(&logged);
+        let (logged, message) = clean_and_normalise(logged);
         let (cause, detail) = catalog::cause_of(&message, &frames).unzip();
         let detail = shorten(&detail.unwrap_or_default(), MAX_MESSAGE_LEN).into_owned();
-        let signature_text = match (cause, go::runtime_fault(&message).filter(|_| kind == Kind::Crash)) {
+        let fault = (kind == Kind::Crash).then(|| go::runtime_fault(&message)).flatten();
+        let signature_text = match (cause, fault) {
             (Some(cause), _) => format!("{}: {}", cause.id, signature::words(&detail)),
             (None, Some(fault)) => format!("{} in {}", signature::words(fault), go::culprit(&frames)),
             (None, None) => signature::signature_text(&message),

@@ -74,7 +74,6 @@ static HTTP_STATUS: Pattern = pattern(concat!(
     r"|\b([45]\d\d)\W{1,3}(?:bad |unauthorized|forbidden|not |method not|proxy auth|request |conflict|gone|too many|internal |service |gateway )",
     r"|: ([45]\d\d)$"
 ));
-static WORD: Pattern = pattern(r"<[a-z-]+>|[\w[^\x00-\x7f]]+");
 
 /// The words that identify the failure behind a normalised message.
 ///
@@ -83,29 +82,34 @@ static WORD: Pattern = pattern(r"<[a-z-]+>|[\w[^\x00-\x7f]]+");
 /// about, and any HTTP status.
 pub fn signature_text(message: &str) -> String {
     const SPECIFIC_WORDS: usize = 3;
+    let statuses = HTTP_STATUS.for_text(message).into_iter().flat_map(|pattern| pattern.captures_iter(message));
     let local = MACHINE_SPECIFIC.rewrite(message);
-    let chain = OPTIONAL_TEXT.replace_all(&local, "");
+    let chain = OPTIONAL_TEXT.rewrite(&local, "");
     let mut outer = chain.rsplit(": ");
     let mut links = Vec::new();
     let mut specific = 0;
     for link in outer.by_ref() {
-        let words = words(&PATH.replace_all(link, |path: &Captures| format!("{} {}", &path[1], portable(&path[2]))));
+        let as_words = |path: &Captures| format!("{} {}", &path[1], portable(&path[2]));
+        let words = if link.contains('/') { words(&PATH.replace_all(link, as_words)) } else { words(link) };
         if words.is_empty() {
             continue;
         }
         if !GENERIC_LINK.is_match(link) {
-            specific += words.split(' ').count();
+            specific += 1 + words.bytes().filter(|byte| *byte == b' ').count();
         }
         links.push(words);
         if specific >= SPECIFIC_WORDS {
             break;
         }
     }
-    let names_a_file = links.iter().any(|link| link.split(' ').any(|word| word == "file"));
-    let path = outer.next().filter(|_| !names_a_file).and_then(|link| PATH.captures_iter(link).last());
+    let names_a_file = || links.iter().any(|link| link.split(' ').any(|word| word == "file"));
+    let path = outer
+        .next()
+        .filter(|link| link.contains('/') && !names_a_file())
+        .and_then(|link| PATH.captures_iter(link).last());
     links.extend(path.filter(|path| !USER_FOLDER.is_match(&path[2])).map(|path| words(&portable(&path[2]))));
     links.reverse();
-    for status in HTTP_STATUS.captures_iter(message).map(|found| found.extract::<1>().1[0]) {
+    for status in statuses.map(|found| found.extract::<1>().1[0]) {
         if !links.iter().any(|link| link.split(' ').any(|word| word == status)) {
             links.push(status.to_owned());
         }
@@ -115,7 +119,7 @@ pub fn signature_text(message: &str) -> String {
 
 /// All the words of a normalised message that another machine would log too.
 pub fn portable_words(message: &str) -> String {
-    words(&OPTIONAL_TEXT.replace_all(&MACHINE_SPECIFIC.rewrite(message), ""))
+    words(&OPTIONAL_TEXT.rewrite(&MACHINE_SPECIFIC.rewrite(message), ""))
 }
 
 /// A path as words, without the folders that differ between machines for the same file.
@@ -134,24 +138,60 @@ fn portable(path: &str) -> String {
 /// Lower-case words, without placeholders and without numbers other than ports and codes.
 pub fn words(text: &str) -> String {
     let text = text.to_lowercase();
-    let mut kept = Vec::new();
+    let mut kept = String::with_capacity(text.len());
     let mut previous = "";
-    for word in WORD.find_iter(&text).map(|word| word.as_str()) {
+    for word in words_and_placeholders(&text) {
         let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
-        let is_labelled = matches!(previous, "port" | "errno" | "signal" | "<ip>" | "<host>")
-            || previous.ends_with("status")
-            || previous.ends_with("code");
-        if !word.starts_with('<') && (!is_number || is_labelled) {
-            kept.push(word);
+        let is_labelled = || {
+            matches!(previous, "port" | "errno" | "signal" | "<ip>" | "<host>")
+                || previous.ends_with("status")
+                || previous.ends_with("code")
+        };
+        if !word.starts_with('<') && (!is_number || is_labelled()) {
+            if !kept.is_empty() {
+                kept.push(' ');
+            }
+            kept.push_str(word);
         }
         previous = word;
     }
-    kept.join(" ")
+    kept
+}
+
+/// This runs on every word of every error, where starting a regular expression would cost more than the search.
+fn words_and_placeholders(mut text: &str) -> impl Iterator<Item = &str> {
+    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    std::iter::from_fn(move || {
+        loop {
+            text = &text[text.bytes().position(|byte| is_in_word(byte) || byte == b'<')?..];
+            let len = match text.strip_prefix('<') {
+                Some(inner) => match inner.bytes().take_while(|byte| matches!(byte, b'a'..=b'z' | b'-')).count() {
+                    len @ 1.. if inner[len..].starts_with('>') => len + 2,
+                    _ => {
+                        text = inner;
+                        continue;
+                    }
+                },
+                None => text.bytes().take_while(|byte| is_in_word(*byte)).count(),
+            };
+            let word;
+            (word, text) = text.split_at(len);
+            return Some(word);
+        }
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn words_are_split_as_their_pattern_would(text in "[<>a1_é -]{0,12}") {
+            static WORD: Pattern = pattern(r"<[a-z-]+>|[\w[^\x00-\x7f]]+");
+            assert!(words_and_placeholders(&text).eq(WORD.find_iter(&text).map(|word| word.as_str())));
+        }
+    }
 
     #[test]
     fn keeps_the_specific_end_of_an_error_chain() {

@@ -1,6 +1,6 @@
 //! Counts the failures that did not fit, so that one which keeps repeating can replace a rarer one.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::finding::Rank;
 use super::timeline::Position;

@@ -1,5 +1,5 @@
-use std::collections::HashMap;
-
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::finding::{Finding, OCCASIONAL, Occurrence, Rank};
@@ -16,7 +16,7 @@ const MAX_PER_RANK: usize = 100;
 pub struct Findings {
     pub timeline: Timeline,
     /// In input order.
-    pub kept: IndexMap<Signature, Finding>,
+    pub kept: IndexMap<Signature, Finding, RandomState>,
     buckets: HashMap<Rank, Bucket>,
     overflow: Overflow,
 }

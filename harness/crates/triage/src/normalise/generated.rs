@@ -17,6 +17,11 @@ const WORDS_WITHOUT_VOWELS: [&str; 14] = [
 ];
 
 pub fn mask_suffixes(text: &str) -> Cow<'_, str> {
+    // Flags are common, and capturing is slow.
+    static MAY_BE_SUFFIX: Pattern = pattern(r"-[bcdfghj-np-tv-xz24-9]{5}");
+    if !MAY_BE_SUFFIX.is_in(text) {
+        return Cow::Borrowed(text);
+    }
     SUFFIX.replace_all(text, |found: &Captures| match found.get(1) {
         Some(suffix) if !WORDS_WITHOUT_VOWELS.contains(&suffix.as_str()) => format!("-<suffix>{}", &found[2]),
         _ => found[0].to_owned(),
@@ -24,6 +29,8 @@ pub fn mask_suffixes(text: &str) -> Cow<'_, str> {
 }
 
 static PATH: Pattern = pattern(r"[\w.<>+@-]*(?:/|[Tt]e?mp)[\w./<>+@-]*");
+/// A prefilter: [`mask_name`] changes nothing in a path that has none of these.
+static MAY_BE_RANDOM: Pattern = pattern(r"(?i-u)te?mp|shm|sed[a-z0-9]{6}|\d{6}|\.\.\d|\.[a-z0-9]{6}");
 /// A folder or file name that marks its path as temporary.
 static TEMPORARY: Pattern = pattern(r"(?i)^shm$|(?:^|[^a-z])(?:tmp|temp(?:[^a-z]|$))");
 /// The default names of mktemp, Python, Rust and `sed -i`.
@@ -50,6 +57,9 @@ static EXTENSION: Pattern =
 
 /// Replaces the random part of each temporary name in a path with `<random>` or `<n>`.
 pub fn mask_temporary_names(text: &str) -> Cow<'_, str> {
+    if !MAY_BE_RANDOM.is_in(text) {
+        return Cow::Borrowed(text);
+    }
     PATH.replace_all(text, |path: &Captures| {
         let (mut is_below_temporary, mut is_in_temporary) = (false, false);
         let names = path[0].split('/').map(|name| {

@@ -3,6 +3,7 @@
 mod addresses;
 mod generated;
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 pub use addresses::mask_addresses;
@@ -69,17 +70,53 @@ static NUMBERS: LazyLock<PatternTable<&str>> = LazyLock::new(|| {
 static FLAG_WITH_A_NUMBER: Pattern =
     pattern(r"--[a-z][\w-]*[= ](?:\d+[hms]+)+\b|--[a-z][\w-]*[= ]\d{1,3}(?:[^\w.:]|$)");
 
+/// One step of normalising. It borrows the text if it has nothing to do.
+type Step = fn(&str) -> Cow<'_, str>;
+
+const STEPS: [Step; 6] = [
+    clean,
+    |text| TIMES_AND_IDS.rewrite(text),
+    |text| mask_addresses(text, |_| false),
+    |text| NUMBERS.rewrite(text),
+    generated::mask_suffixes,
+    generated::mask_temporary_names,
+];
+const MAX_ROUNDS: usize = 16;
+
 /// The message unescaped, on one line, and with secrets redacted.
-pub fn clean(message: &str) -> String {
+fn clean(message: &str) -> Cow<'_, str> {
+    let sanitised = sanitise(message);
     // Redact before unescaping too, while the escapes still show where a value ends.
-    redact_before_triage(UNESCAPE.rewrite(&redact_before_triage(&sanitise(message))).trim()).into_owned()
+    let redacted = redact_before_triage(&sanitised);
+    match UNESCAPE.rewrite(&redacted).trim() {
+        same if same == message && sanitised == message && redacted == message => Cow::Borrowed(message),
+        unescaped => Cow::Owned(redact_before_triage(unescaped).into_owned()),
+    }
 }
 
 /// Normalises a message so that it is the same on every machine with this failure.
 pub fn normalise(message: &str) -> String {
-    until_stable(message, |text| {
-        mask_names(&NUMBERS.rewrite(&mask_addresses(&TIMES_AND_IDS.rewrite(&clean(text)), |_| false)))
-    })
+    normalise_from(message, 0)
+}
+
+/// The message as [`clean`] leaves it, and that normalised.
+pub fn clean_and_normalise(message: &str) -> (Cow<'_, str>, String) {
+    let cleaned = clean(message);
+    let normalised = normalise_from(&cleaned, usize::from(cleaned == message));
+    (cleaned, normalised)
+}
+
+/// Takes the steps in turn until all have left the text alone. The first `idle` of them are known to do so.
+fn normalise_from(message: &str, mut idle: usize) -> String {
+    let mut text = message.to_owned();
+    for step in STEPS.iter().cycle().take(MAX_ROUNDS * STEPS.len()).skip(idle) {
+        match step(&text) {
+            Cow::Owned(next) if next != text => (text, idle) = (next, 0),
+            _ if idle + 1 == STEPS.len() => break,
+            _ => idle += 1,
+        }
+    }
+    text
 }
 
 /// Normalises a message so that it is the same in every run of one scenario.
@@ -110,7 +147,6 @@ pub fn normalise_line(line: &str) -> String {
 
 /// Repeats `step` until the text stops changing. One replacement can expose another, as when a log quotes a log.
 fn until_stable(text: &str, step: impl Fn(&str) -> String) -> String {
-    const MAX_ROUNDS: usize = 16;
     let mut text = text.to_owned();
     for _ in 0..MAX_ROUNDS {
         let next = step(&text);

@@ -1,5 +1,6 @@
-use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use foldhash::HashMap;
 
 use super::dump::Dump;
 use super::hash;

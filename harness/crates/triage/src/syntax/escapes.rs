@@ -29,17 +29,22 @@ pub fn has_open_quote(text: &str) -> bool {
 
 /// Undoes one level of escaping. Unlike a JSON parser, it accepts text that was truncated or edited.
 pub fn unescape(text: &str) -> String {
-    let plain = |escape: &regex::Captures| match &escape[0][1..] {
-        "n" => "\n".to_owned(),
-        "t" => "\t".to_owned(),
-        "r" => String::new(),
-        itself @ ("\"" | "'" | "\\" | "/") => itself.to_owned(),
-        code => {
-            let character = code.get(1..).and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
-            character.map_or_else(|| escape[0].to_owned(), String::from)
+    let (mut plain, mut copied) = (String::with_capacity(text.len()), 0);
+    for escape in ESCAPE.find_iter(text) {
+        plain.push_str(&text[copied..escape.start()]);
+        copied = escape.end();
+        match &escape.as_str()[1..] {
+            "n" => plain.push('\n'),
+            "t" => plain.push('\t'),
+            "r" => {}
+            itself @ ("\"" | "'" | "\\" | "/") => plain.push_str(itself),
+            code => match code.get(1..).and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)) {
+                Some(character) => plain.push(character),
+                None => plain.push_str(escape.as_str()),
+            },
         }
-    };
-    ESCAPE.replace_all(text, plain).into_owned()
+    }
+    plain + &text[copied..]
 }
 
 /// The unescaped output of a program, if the line contains any.

@@ -3,18 +3,20 @@
 use super::escapes::{self, unescape};
 use crate::pattern::{Pattern, pattern};
 
-static KEY: Pattern = pattern(r#"(?:^|\s)([\w.]+)=|[{,] ?"([\w.]+)": ?"#);
+static KEY: Pattern = pattern(r#"(?:^|\s)[\w.]+=|[{,] ?"[\w.]+": ?"#);
 static AFTER_VALUE: Pattern = pattern(r#"^(?:$| +[\w.]+=|, ?"[\w.-]+":|\}$)"#);
 
 /// A record's body as one sentence: its message, then the error that it carries.
 pub fn message(body: &str) -> String {
-    let error = ["err", "error", "panic"].iter().find_map(|key| value(body, key)).filter(|error| *error != "<nil>");
-    let summary = match (quoted(body), fields(body).next()) {
+    let mut all = fields(body).peekable();
+    let first = all.peek().map(|field| field.start);
+    let error = error_in(all).filter(|error| *error != "<nil>");
+    let summary = match (quoted(body), first) {
         (Some((summary, rest)), _) if rest.is_empty() || error.is_some() => summary,
         (Some((summary, rest)), Some(_)) => return format!("{}{rest}", unescape(summary)),
-        (_, Some(first)) if first.start == 0 => value(body, "msg").or_else(|| value(body, "message")).unwrap_or(body),
+        (_, Some(0)) => value(body, "msg").or_else(|| value(body, "message")).unwrap_or(body),
         // zap's console form has the logger and the caller first, between tabs.
-        (_, Some(first)) if error.is_some() => body[..first.start].trim_end().rsplit('\t').next().unwrap_or_default(),
+        (_, Some(first)) if error.is_some() => body[..first].trim_end().rsplit('\t').next().unwrap_or_default(),
         _ => return body.to_owned(),
     };
     match error {
@@ -23,6 +25,20 @@ pub fn message(body: &str) -> String {
         }
         _ => unescape(summary),
     }
+}
+
+/// The first `err`, or else the first `error`, or else the first `panic`.
+fn error_in<'a>(fields: impl Iterator<Item = Field<'a>>) -> Option<&'a str> {
+    let (mut error, mut panic) = (None, None);
+    for Field { key, value, .. } in fields {
+        match key {
+            "err" => return Some(value),
+            "error" => error = error.or(Some(value)),
+            "panic" => panic = panic.or(Some(value)),
+            _ => {}
+        }
+    }
+    error.or(panic)
 }
 
 /// A structured klog body without the fields after its error, unless those include [`identifying_fields`].
@@ -39,7 +55,14 @@ pub fn identifying_fields(body: &str) -> impl Iterator<Item = (&str, &str)> {
         "path" | "file" => field.value.starts_with('/') && !field.value.contains(".go:"),
         _ => false,
     };
-    fields(body).filter(is_identifying).map(|field| (field.key, field.value))
+    static ANY_KEY: Pattern = pattern(r#"(?:status|[Cc]ode|path|file)[="]"#);
+    ANY_KEY
+        .is_match(body)
+        .then(|| fields(body))
+        .into_iter()
+        .flatten()
+        .filter(is_identifying)
+        .map(|field| (field.key, field.value))
 }
 
 /// The value of a field, still escaped.
@@ -68,12 +91,12 @@ struct Field<'a> {
 }
 
 fn fields(body: &str) -> impl Iterator<Item = Field<'_>> {
-    let mut position = quoted(body).map_or(0, |(_, rest)| body.len() - rest.len());
+    let has_keys = body.contains('=') || body.contains("\":");
+    let mut position = if has_keys { quoted(body).map_or(0, |(_, rest)| body.len() - rest.len()) } else { body.len() };
     std::iter::from_fn(move || {
-        let found = KEY.captures_at(body, position)?;
-        let (whole, [key]) = found.extract();
-        let start = found.get(0)?.start();
-        let rest = &body[start + whole.len()..];
+        let found = KEY.find_at(body, position)?;
+        let key = found.as_str().trim_matches(|edge: char| !edge.is_ascii_alphanumeric() && !matches!(edge, '_' | '.'));
+        let (start, rest) = (found.start(), &body[found.end()..]);
         // klog puts a multi-line value between `<` and `>`.
         let block = || rest.strip_prefix("< ").map(|block| block.rsplit_once(" >").unwrap_or((block, "")));
         let bare = || rest.split_at(rest.find([' ', ',']).unwrap_or(rest.len()));

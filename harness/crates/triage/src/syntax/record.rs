@@ -1,7 +1,11 @@
 //! Lines written by a logging library: klog, logrus, zap and the like.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{fields, plain, prefix};
-use crate::pattern::{Pattern, pattern};
+use crate::pattern::{Pattern, compile, pattern};
 use crate::text::sanitise;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +25,10 @@ pub struct Record<'a> {
     pub body: &'a str,
 }
 
-static KLOG: Pattern = pattern(r"[IWEF]\d{4} \d\d:\d\d:\d\d(?:\.\d+)? +(?:\d+ )?[\w./-]+:\d+\]");
+const KLOG_HEADER: &str = r"[IWEF]\d{4} \d\d:\d\d:\d\d(?:\.\d+)? +(?:\d+ )?[\w./-]+:\d+\]";
+static KLOG: Pattern = pattern(KLOG_HEADER);
+/// The usual case, which needs no search for the start.
+static KLOG_AT_START: LazyLock<Regex> = LazyLock::new(|| compile(&format!("^{KLOG_HEADER}")));
 /// What is left of klog's header when a paste begins within it.
 static PARTIAL_KLOG: Pattern = pattern(r"^(?:[\d:. ]+ )?\w+\.go:\d+\]");
 static LOGFMT: Pattern = pattern(r#"(?:^|\b(?:time|ts)=(?:"[^"]*"|\S+) )level=\w+ "#);
@@ -44,7 +51,7 @@ pub fn message_of(line: &str) -> String {
 pub fn parse(text: &str) -> Option<Record<'_>> {
     // A header may follow an unknown prefix, but not a message that quotes the record.
     let is_own = |header: &regex::Match| header.start() == 0 || !plain::may_quote(&text[..header.start()]);
-    if let Some(header) = KLOG.find(text).filter(is_own) {
+    if let Some(header) = KLOG_AT_START.find(text).or_else(|| KLOG.find(text).filter(is_own)) {
         let caller = header.as_str().rsplit(' ').next().unwrap_or_default();
         return Some(Record { level: level(&header.as_str()[..1]), caller, body: text[header.end()..].trim_ascii() });
     }
