@@ -188,7 +188,9 @@ fn distinct_errors(size: usize) -> String {
                 id % 251,
                 id % 241
             ),
-            _ => format!(r#"manager.go:263] "Cannot {verb} volume" err="read /var/lib/kubelet/plugins/{name}: {reason}""#),
+            _ => format!(
+                r#"manager.go:263] "Cannot {verb} volume" err="read /var/lib/kubelet/plugins/{name}: {reason}""#
+            ),
         };
         let time = format!("{:02}:{:02}:{:02}", line / 36_000 % 24, line / 600 % 60, line / 10 % 60);
         writeln!(journal, "May 02 {time} worker-1 kubelet[812]: E0502 {time}.{:06}     812 {message}", id % 1_000_000)

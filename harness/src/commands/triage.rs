@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::commands::common::{Error, Exit, read_report, stdout};
+use crate::commands::common::{Error, Exit, stdout};
 use crate::output;
-use crate::support::github_actions;
+use crate::support::{github_actions, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit, Error> {
-        let triage = read_report(&self.report, |_| {})?;
+        let triage = kuberepro_triage::read_path(&self.report).map_err(Error::bad_input)?;
+        triage.warnings.iter().for_each(|warning| progress::warn(warning));
         let candidates = triage.candidates();
         if self.json {
             let mut document = json!(triage);

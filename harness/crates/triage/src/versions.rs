@@ -101,38 +101,6 @@ impl Versions {
         self.0.iter().map(|(product, versions)| (*product, versions.as_slice()))
     }
 
-    pub(super) fn collect(&mut self, line: &str) {
-        let is_unrelated = |word: regex::Match| word.as_str().ends_with("ceVersion") || word.as_str() == "APIVersion";
-        if MAY_HAVE_VERSION.find_iter(line).all(is_unrelated) {
-            return;
-        }
-        for (pattern, (product, template)) in MENTIONS.candidates(line) {
-            for mention in pattern.captures_iter(line) {
-                let mut version = String::new();
-                mention.expand(template, &mut version);
-                self.add(*product, version);
-            }
-        }
-    }
-
-    /// Collects the versions in a line that a person may have written.
-    pub(super) fn collect_from_prose(&mut self, line: &str) {
-        static NUMBER: Pattern = pattern(r"\d\.\d");
-        if !NUMBER.is_match(line) {
-            return;
-        }
-        for (pattern, product) in PROSE_MENTIONS.candidates(line) {
-            for mention in pattern.captures_iter(line).filter(|mention| mention.name("advice").is_none()) {
-                let name = mention.name("name").map_or("", |name| name.as_str());
-                for word in mention["releases"].split([' ', ',', '`', '*']) {
-                    if let Some(version) = prose_version(*product, name, word) {
-                        self.add(*product, version);
-                    }
-                }
-            }
-        }
-    }
-
     pub(super) fn followed_by(mut self, others: Self) -> Self {
         for (product, versions) in others.0 {
             versions.into_iter().for_each(|version| self.add(product, version));
@@ -141,7 +109,7 @@ impl Versions {
     }
 
     /// A full version (1.28.3) replaces its minor version (1.28), and sorts before other minor versions.
-    fn add(&mut self, product: Product, version: String) {
+    pub(super) fn add(&mut self, product: Product, version: String) {
         let known = self.0.entry(product).or_default();
         let is_within = |whole: &str, minor: &str| whole.strip_prefix(minor).is_some_and(|rest| rest.starts_with('.'));
         if version.len() >= 128 || known.iter().any(|other| *other == version || is_within(other, &version)) {
@@ -152,6 +120,39 @@ impl Versions {
         if known.len() < MAX_PER_PRODUCT {
             let place = if is_full(&version) { known.partition_point(|other| is_full(other)) } else { known.len() };
             known.insert(place, version);
+        }
+    }
+}
+
+/// Calls `found` with each version that a program printed in the line.
+pub fn find(line: &str, mut found: impl FnMut(Product, String)) {
+    let is_unrelated = |word: regex::Match| word.as_str().ends_with("ceVersion") || word.as_str() == "APIVersion";
+    if MAY_HAVE_VERSION.find_iter(line).all(is_unrelated) {
+        return;
+    }
+    for (pattern, (product, template)) in MENTIONS.candidates(line) {
+        for mention in pattern.captures_iter(line) {
+            let mut version = String::new();
+            mention.expand(template, &mut version);
+            found(*product, version);
+        }
+    }
+}
+
+/// Calls `found` with each version in a line that a person may have written.
+pub fn find_in_prose(line: &str, mut found: impl FnMut(Product, String)) {
+    static NUMBER: Pattern = pattern(r"\d\.\d");
+    if !NUMBER.is_match(line) {
+        return;
+    }
+    for (pattern, product) in PROSE_MENTIONS.candidates(line) {
+        for mention in pattern.captures_iter(line).filter(|mention| mention.name("advice").is_none()) {
+            let name = mention.name("name").map_or("", |name| name.as_str());
+            for word in mention["releases"].split([' ', ',', '`', '*']) {
+                if let Some(version) = prose_version(*product, name, word) {
+                    found(*product, version);
+                }
+            }
         }
     }
 }

@@ -231,26 +231,26 @@ impl Finding {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::findings::Milestone;
+    use crate::findings::{Milestone, Writers};
     use crate::syntax::clock::time_in;
 
     const A_MINUTE: Routine = Routine::AtFirst(Duration::from_secs(60));
 
     /// The rank of a recorded error at these seconds, in the log of a node that came up at 0 and ends at `end`.
     fn rank(routine: Routine, seconds: &[u64], end: u64, is_fatal: bool) -> Option<Rank> {
-        let mut timeline = Timeline::default();
-        let advance = |timeline: &mut Timeline, second: u64| {
-            let time = time_in(&format!("I0502 10:{:02}:{:02}", second / 60, second % 60));
-            timeline.advance(1, second, time, false)
-        };
-        let up = advance(&mut timeline, 0);
-        timeline.reach(Milestone::ClusterUp, up);
+        let (mut timeline, mut writers) = (Timeline::default(), Writers::default());
+        let time = |second: u64| time_in(&format!("I0502 10:{:02}:{:02}", second / 60, second % 60));
+        let advance = |writers: &mut Writers, second: u64| writers.advance(1, second, time(second), false);
+        let up = advance(&mut writers, 0);
+        writers.reach(Milestone::ClusterUp, up);
+        timeline.mark_cluster_up(up.time);
         let failure = Failure::new(Kind::Error, "the widget is cold", Vec::new());
         let (rank, noise, context) = (Rank::Error, Noise::Recorded(routine), RunContext::Ordinary);
         let occurrence = Occurrence { failure, rank, noise, context, is_recoverable: false };
-        let mut finding = Finding::new(occurrence, advance(&mut timeline, seconds[0]));
-        seconds[1..].iter().for_each(|second| finding.repeat(advance(&mut timeline, *second)));
-        advance(&mut timeline, end);
+        let mut finding = Finding::new(occurrence, advance(&mut writers, seconds[0]));
+        seconds[1..].iter().for_each(|second| finding.repeat(advance(&mut writers, *second)));
+        timeline.pass(advance(&mut writers, end).time.unwrap());
+        timeline.add(writers);
         if is_fatal {
             finding.mark_fatal();
         }

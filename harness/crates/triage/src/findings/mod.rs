@@ -9,4 +9,4 @@ mod timeline;
 pub use finding::{Noise, Occurrence, Rank, RunContext};
 pub use order::NO_ANSWER;
 pub use store::Findings;
-pub use timeline::{Milestone, Position};
+pub use timeline::{Milestone, Position, Writers};

@@ -6,6 +6,7 @@ use super::finding::{Finding, OCCASIONAL, Occurrence, Rank};
 use super::order;
 use super::overflow::Overflow;
 use super::timeline::{Position, Timeline};
+use crate::failure::Failure;
 use crate::report::Triage;
 use crate::signature::Signature;
 
@@ -29,9 +30,12 @@ struct Bucket {
 }
 
 impl Findings {
-    pub fn add(&mut self, mut occurrence: Occurrence, at: Position) {
+    /// `attribute` names the failure's source. It is called only for one that is kept, as few in a flood are.
+    pub fn add(&mut self, mut occurrence: Occurrence, at: Position, attribute: impl FnOnce(&mut Failure)) {
         let (signature, rank) = (occurrence.failure.signature, occurrence.rank);
+        occurrence.failure.line = at.line;
         if let Some(kept) = self.kept.get_mut(&signature) {
+            attribute(&mut occurrence.failure);
             return kept.merge(occurrence, at);
         }
         let earlier = self.overflow.count(signature);
@@ -41,6 +45,7 @@ impl Findings {
         if let Some((_, line)) = self.overflow.remove(signature).filter(|(writer, _)| *writer == at.writer) {
             occurrence.failure.line = line;
         }
+        attribute(&mut occurrence.failure);
         occurrence.failure.count += earlier;
         self.buckets.entry(rank).or_default().members.push(signature);
         self.kept.insert(signature, Finding::new(occurrence, at));

@@ -1,7 +1,9 @@
 //! Tracks when each program started, came up and last logged, to decide whether its errors have cleared.
 
-use std::collections::HashMap;
 use std::time::Duration;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use crate::syntax::clock::Time;
 
@@ -17,7 +19,7 @@ pub struct Position {
     /// Identifies one program in one log.
     pub writer: u64,
     pub line: u64,
-    time: Option<Time>,
+    pub time: Option<Time>,
     /// The line where the writer reported that it is up, if it has done so since it last started.
     up_since: Option<u64>,
 }
@@ -45,9 +47,16 @@ struct Writer {
     progress: Option<u64>,
 }
 
+/// The programs in one log.
+#[derive(Default)]
+pub struct Writers {
+    known: IndexMap<u64, Writer, RandomState>,
+    progress: u64,
+}
+
 #[derive(Default)]
 pub struct Timeline {
-    writers: HashMap<u64, Writer>,
+    writers: IndexMap<u64, Writer, RandomState>,
     end: Option<Time>,
     cluster_up_at: Option<Time>,
     pub cluster_came_up: bool,
@@ -64,14 +73,13 @@ pub struct Episode {
     longest_pause: Duration,
 }
 
-impl Timeline {
+impl Writers {
     /// Records that the writer logged a line.
     pub fn advance(&mut self, writer: u64, line: u64, time: Option<Time>, is_progress: bool) -> Position {
         self.progress += u64::from(is_progress);
-        self.end = Time::later_of(self.end, time);
         let mut up_since = None;
-        if self.writers.len() < MAX_WRITERS {
-            let known = self.writers.entry(writer).or_default();
+        if self.known.len() < MAX_WRITERS {
+            let known = self.known.entry(writer).or_default();
             (known.began, known.latest) = (known.began.or(time), time.or(known.latest));
             known.progress = is_progress.then_some(line).or(known.progress);
             up_since = known.up_since;
@@ -80,17 +88,36 @@ impl Timeline {
     }
 
     pub fn reach(&mut self, milestone: Milestone, at: Position) {
-        if milestone == Milestone::ClusterUp {
-            self.cluster_came_up = true;
-            self.cluster_up_at = Time::later_of(self.cluster_up_at, at.time);
-        }
-        let Some(writer) = self.writers.get_mut(&at.writer) else { return };
+        let Some(writer) = self.known.get_mut(&at.writer) else { return };
         writer.began = at.time.or(writer.latest);
         match milestone {
             Milestone::Started => writer.up_since = None,
             Milestone::Up | Milestone::ClusterUp => (writer.up_since, writer.success) = (Some(at.line), Some(at.line)),
             Milestone::Ready => writer.ready = Some(at.line),
         }
+    }
+
+    /// Roughly how many bytes they take up.
+    pub fn size(&self) -> usize {
+        self.known.capacity() * size_of::<(u64, Writer)>()
+    }
+}
+
+impl Timeline {
+    /// Records that a line was logged at this time.
+    pub fn pass(&mut self, time: Time) {
+        self.end = Time::later_of(self.end, Some(time));
+    }
+
+    pub fn mark_cluster_up(&mut self, time: Option<Time>) {
+        self.cluster_came_up = true;
+        self.cluster_up_at = Time::later_of(self.cluster_up_at, time);
+    }
+
+    /// Adds the writers of a log that has been read to its end.
+    pub fn add(&mut self, writers: Writers) {
+        self.progress += writers.progress;
+        self.writers.extend(writers.known.into_iter().take(MAX_WRITERS - self.writers.len()));
     }
 
     pub fn ever_came_up(&self, at: Position) -> bool {

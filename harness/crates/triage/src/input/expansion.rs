@@ -13,7 +13,7 @@ const ALWAYS_ALLOWED: u64 = 8 << 20;
 /// Counts the bytes that go into and come out of one input's decompressors.
 #[derive(Default)]
 pub struct Expansion {
-    packed: Cell<u64>,
+    pub packed: Cell<u64>,
     unpacked: Cell<u64>,
     pub exceeded: Cell<bool>,
 }

@@ -1,8 +1,11 @@
 //! Reads a file, folder, archive or stream as lines of text, in bounded memory.
 
 mod expansion;
+mod file;
+mod folder;
 mod layout;
 mod lines;
+mod parallel;
 mod reader;
 mod wraps;
 

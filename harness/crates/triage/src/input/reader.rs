@@ -1,20 +1,19 @@
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 use std::rc::Rc;
+use std::thread::available_parallelism;
 
 use flate2::bufread::MultiGzDecoder;
-use walkdir::WalkDir;
 
 use super::expansion::{Expansion, MAX_GIB, MAX_RATIO};
-use super::layout::{self, Role};
-use super::lines::{self, Content};
+use super::file::{self, Archive, Sample};
+use super::folder::{self, Item};
+use super::lines::Content;
 use crate::quoting::one_line;
 use crate::report::Triage;
-use crate::scan::{Log, Scanner};
-use crate::text::truncate;
+use crate::scan::{LogId, Scanner};
 
-const SAMPLE: u64 = 64 * 1024;
 /// How deeply archives may nest. A `.tar.gz` in a `.zip` is three layers.
 const MAX_LAYERS: u8 = 5;
 const MAX_WARNINGS: usize = 20;
@@ -40,17 +39,21 @@ pub enum ReadError {
 
 /// Reads a report: a file, a folder of logs, or an archive of either. `-` is standard input.
 pub fn read_path(path: &Path) -> Result<Triage, ReadError> {
-    read_path_with(path, &mut |_| {})
+    read_on_threads(path, available_parallelism().map_or(1, usize::from), &mut |_| {})
 }
 
-/// Like [`read_path`], and also calls `on_line` with each line.
+/// Like [`read_path`], and also calls `on_line` with each line. For that, it reads a folder's files in turn.
 pub fn read_path_with(path: &Path, on_line: &mut dyn FnMut(&str)) -> Result<Triage, ReadError> {
+    read_on_threads(path, 1, on_line)
+}
+
+fn read_on_threads(path: &Path, threads: usize, on_line: &mut dyn FnMut(&str)) -> Result<Triage, ReadError> {
     if path == Path::new("-") {
         return Input::new("standard input", on_line).read_whole(&mut io::stdin().lock());
     }
     let input = Input::new(&path.to_string_lossy(), on_line);
     if path.is_dir() {
-        return input.read_folder(path);
+        return folder::read(path, threads, |items| input.read_folder(items));
     }
     match File::open(path) {
         Ok(mut file) => input.read_whole(&mut file),
@@ -68,14 +71,13 @@ struct Input<'a> {
     scanner: Scanner,
     on_line: &'a mut dyn FnMut(&str),
     expansion: Rc<Expansion>,
-    has_text: bool,
     warnings: Vec<String>,
 }
 
 impl<'a> Input<'a> {
     fn new(name: &str, on_line: &'a mut dyn FnMut(&str)) -> Self {
         let (scanner, expansion) = (Scanner::default(), Rc::default());
-        Self { name: one_line(name), scanner, on_line, expansion, has_text: false, warnings: Vec::new() }
+        Self { name: one_line(name), scanner, on_line, expansion, warnings: Vec::new() }
     }
 
     fn read_whole(mut self, stream: &mut dyn Read) -> Result<Triage, ReadError> {
@@ -83,7 +85,7 @@ impl<'a> Input<'a> {
         let name = self.name.clone();
         match result {
             _ if self.expansion.exceeded.get() => Err(ReadError::ExpandsTooFar { name }),
-            Err(source) if !self.has_text => Err(ReadError::Unreadable { name, source }),
+            Err(source) if !self.has_text() => Err(ReadError::Unreadable { name, source }),
             Err(error) => {
                 self.warn(&name, &error);
                 self.finish()
@@ -95,24 +97,21 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn read_folder(mut self, folder: &Path) -> Result<Triage, ReadError> {
-        // Links are not followed: /var/log/containers only repeats /var/log/pods.
-        for entry in WalkDir::new(folder).sort_by_file_name() {
-            let entry = match entry {
-                Ok(entry) if entry.file_type().is_file() => entry,
-                Ok(_) => continue,
-                Err(error) => {
-                    self.warn("a folder", &error);
-                    continue;
+    fn read_folder(mut self, items: &mut dyn Iterator<Item = Item>) -> Result<Triage, ReadError> {
+        for item in items {
+            match item {
+                Item::Event(event) => self.scanner.apply(event),
+                Item::Read(bytes) => self.expansion.packed.update(|packed| packed + bytes),
+                Item::Failed(failed) => self.warn(&failed.0, &failed.1),
+                Item::Unread(entry) => {
+                    let read = File::open(&entry.path).and_then(|mut file| self.read(Some(&entry.name), &mut file, 0));
+                    if self.expansion.exceeded.get() {
+                        return Err(ReadError::ExpandsTooFar { name: one_line(&entry.path.to_string_lossy()) });
+                    }
+                    if let Err(error) = read {
+                        self.warn(&entry.name, &error);
+                    }
                 }
-            };
-            let file = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy();
-            let read = File::open(entry.path()).and_then(|mut opened| self.read(Some(&file), &mut opened, 0));
-            if self.expansion.exceeded.get() {
-                return Err(ReadError::ExpandsTooFar { name: one_line(&entry.path().to_string_lossy()) });
-            }
-            if let Err(error) = read {
-                self.warn(&file, &error);
             }
         }
         self.finish()
@@ -120,36 +119,40 @@ impl<'a> Input<'a> {
 
     fn finish(self) -> Result<Triage, ReadError> {
         match self.warnings.first() {
-            _ if self.has_text => Ok(Triage { warnings: self.warnings, ..self.scanner.finish() }),
+            _ if self.has_text() => Ok(Triage { warnings: self.warnings, ..self.scanner.finish() }),
             Some(warning) => Err(ReadError::Unreadable { name: self.name, source: io::Error::other(warning.clone()) }),
             None => Err(ReadError::NoLogs { name: self.name }),
         }
     }
 
-    /// Detects the format from the first bytes, since attachments are often renamed to get past an upload filter.
+    fn has_text(&self) -> bool {
+        self.scanner.log_count > 0
+    }
+
     fn read(&mut self, file: Option<&str>, stream: &mut dyn Read, layers: u8) -> io::Result<Content> {
         if layers > MAX_LAYERS {
             return Err(io::Error::other("its archives are nested too deep; unpack it first"));
         }
-        let mut sample = Vec::new();
-        let read_error = stream.take(SAMPLE).read_to_end(&mut sample).err();
-        let mut stream: Box<dyn Read> = Box::new(Cursor::new(&sample).chain(stream));
+        let sample = Sample::of(stream);
+        let mut stream: Box<dyn Read> = Box::new(sample.bytes.as_slice().chain(stream));
         if layers == 0 {
             stream = Box::new(self.expansion.clone().packed(stream));
         }
-        let content = if sample.starts_with(b"\x1f\x8b") {
-            // Keep the buffer small: bytes that are read ahead raise the expansion limit.
-            let decoder = MultiGzDecoder::new(BufReader::with_capacity(4096, stream));
-            let mut unpacked = self.expansion.clone().unpacked(decoder);
-            self.read(file.map(|file| file.trim_end_matches(".gz")), &mut unpacked, layers + 1)
-        } else if sample.starts_with(b"PK\x03\x04") || sample.starts_with(b"PK\x05\x06") {
-            self.read_zip(&mut stream, layers + 1)
-        } else if sample.get(257..262) == Some(b"ustar") {
-            self.read_tar(&mut stream, layers + 1)
-        } else {
-            self.read_text(file, &sample, &mut stream)
+        let content = match sample.archive() {
+            Some(Archive::Gzip) => {
+                // Keep the buffer small: bytes that are read ahead raise the expansion limit.
+                let decoder = MultiGzDecoder::new(BufReader::with_capacity(4096, stream));
+                let mut unpacked = self.expansion.clone().unpacked(decoder);
+                self.read(file.map(|file| file.trim_end_matches(".gz")), &mut unpacked, layers + 1)
+            }
+            Some(Archive::Zip) => self.read_zip(&mut stream, layers + 1),
+            Some(Archive::Tar) => self.read_tar(&mut stream, layers + 1),
+            None => {
+                let id = LogId::InTurn(self.scanner.log_count);
+                file::read_text((id, file), &sample, &mut stream, self.on_line, &mut |event| self.scanner.apply(event))
+            }
         };
-        read_error.map_or(content, Err)
+        sample.error.map_or(content, Err)
     }
 
     fn read_tar(&mut self, stream: &mut dyn Read, layers: u8) -> io::Result<Content> {
@@ -180,35 +183,68 @@ impl<'a> Input<'a> {
         Ok(Content::Text)
     }
 
-    fn read_text(&mut self, file: Option<&str>, sample: &[u8], stream: &mut dyn Read) -> io::Result<Content> {
-        let content = lines::content_of(sample);
-        if !matches!(content, Content::Text) {
-            return Ok(content);
-        }
-        let read = match file.map_or(Role::Log(None), layout::role_of) {
-            Role::Ignored => Ok(()),
-            Role::Description(topic) => lines::read(stream, &mut |_, line| {
-                (self.on_line)(line);
-                self.scanner.versions.collect(&format!("{topic} {line}"));
-            }),
-            Role::Log(component) => {
-                self.has_text = true;
-                let file = file.map(|file| one_line(truncate(file, 512)));
-                let mut log = Log::new(&mut self.scanner, file, component.map(one_line));
-                let read = lines::read(stream, &mut |number, line| {
-                    (self.on_line)(line);
-                    log.read(number, line);
-                });
-                log.finish();
-                read
-            }
-        };
-        read.map(|()| Content::Text)
-    }
-
     fn warn(&mut self, name: &str, error: &dyn std::error::Error) {
         if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(one_line(&format!("{name} could not be read to its end: {error}")));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::write::GzEncoder;
+    use serde_json::json;
+
+    use super::*;
+
+    fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+        let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
+        encoder.write_all(bytes.as_ref()).unwrap();
+        encoder.finish().unwrap()
+    }
+
+    /// More distinct errors than are kept. Later nodes repeat some of them, and so evict others.
+    fn journal(node: usize) -> String {
+        let line = |index: usize| {
+            let (time, widget) = (format!("10:{node:02}:{:02}", index / 5), index * (node + 1) % 170);
+            format!("May 02 {time} n kubelet[7]: E0502 {time}.000001 7 a.go:1] widget w{widget}x is cold\n")
+        };
+        let exit = "May 02 10:30:00 n systemd[1]: kubelet.service: Main process exited, code=exited, status=1/FAILURE";
+        format!("Kubernetes version: v1.{}.1\n{}{exit}\n", 20 + node, (0..200).map(line).collect::<String>())
+    }
+
+    #[test]
+    fn a_folder_gives_the_same_on_any_number_of_threads() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
+        (0..10).for_each(|node| write(&format!("{node}.log"), journal(node).as_bytes()));
+        write("3.log.gz", &gzip(journal(11)));
+        write("4.log.gz", &gzip(journal(12))[..400]);
+        write("5-crash.log", b"panic: no widget\n\ngoroutine 1 [running]:\nmain.main()\n\t/a/main.go:1 +0x1\n");
+        write("6-empty.log", b"");
+        write("kind-version.txt", b"kind v0.23.0 go1.21.10 linux/amd64\n");
+        let read = |threads| {
+            let triage = read_on_threads(folder.path(), threads, &mut |_| {}).unwrap();
+            assert!(triage.omitted > 0 && triage.warnings.len() == 1);
+            assert_eq!(triage.failures[0].file.as_deref(), Some("5-crash.log"));
+            json!([triage, triage.weak, triage.prose])
+        };
+        assert_eq!([read(2), read(7)], [read(1), read(1)]);
+    }
+
+    #[test]
+    fn files_that_were_read_ahead_count_towards_the_limit_on_expansion() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut header = tar::Header::new_gnu();
+        header.set_size(9 << 20);
+        let mut archive = tar::Builder::new(Vec::new());
+        archive.append_data(&mut header, ".git/pack", "a".repeat(9 << 20).as_bytes()).unwrap();
+        std::fs::write(folder.path().join("b.tar.gz"), gzip(archive.into_inner().unwrap())).unwrap();
+        let read = |threads| read_on_threads(folder.path(), threads, &mut |_| {});
+        assert!(matches!(read(2), Err(ReadError::ExpandsTooFar { .. })));
+        std::fs::write(folder.path().join("a.log"), journal(0)).unwrap();
+        assert!(read(1).is_ok() && read(2).is_ok());
     }
 }

@@ -1,14 +1,15 @@
 //! Reads one log line by line, and groups the lines into messages and crash dumps.
 
 use super::dump::{Dump, Opening};
+use super::event::{Crash, Emit, Event, Source};
 use super::message::{LogMessage, MessageKind};
+use super::output::{LogId, Output};
 use super::run::{Progress, ToolRun};
 use super::scanner::Scanner;
 use crate::failure::{Failure, Kind};
 use crate::findings::{Position, RunContext};
 use crate::pattern::{Pattern, pattern};
 use crate::report::Triage;
-use crate::signature::Signature;
 use crate::syntax::plain::{self, Plain};
 use crate::syntax::record::{self, Level, Record};
 use crate::syntax::{breaks, clock, escapes, fields, go};
@@ -31,8 +32,10 @@ pub fn read_log(component: &str, text: &str) -> Triage {
 /// Reads `(component, text)` pairs, and ranks their failures together.
 pub fn read_logs<'a>(logs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Triage {
     let mut scanner = Scanner::default();
-    for (component, text) in logs {
-        let mut log = Log::new(&mut scanner, None, Some(component.to_owned()));
+    let mut apply = |event| scanner.apply(event);
+    for (index, (component, text)) in logs.into_iter().enumerate() {
+        let source = Source { file: None, component: Some(component.to_owned()) };
+        let mut log = Log::new(&mut apply, LogId::InTurn(index), source);
         (1..).zip(text.lines()).for_each(|(number, line)| log.read(number, line));
         log.finish();
     }
@@ -50,7 +53,7 @@ impl Failure {
 }
 
 pub struct Log<'a> {
-    scanner: &'a mut Scanner,
+    output: Output<'a>,
     line: u64,
     /// The position of the line that is being read.
     at: Position,
@@ -61,15 +64,13 @@ pub struct Log<'a> {
     pending: Option<LogMessage>,
     /// The error that `kubeadm --v=5` is printing, root first, with a stack under each link.
     chain: Option<LogMessage>,
-    /// The latest error in a journal, and its program. It becomes fatal if systemd now reports that program's exit.
-    last_error: Option<(String, Signature)>,
 }
 
 impl<'a> Log<'a> {
-    pub fn new(scanner: &'a mut Scanner, file: Option<String>, component: Option<String>) -> Self {
-        scanner.start_log(file, component);
+    pub fn new(emit: Emit<'a>, id: LogId, source: Source) -> Self {
+        let output = Output::start(emit, id, source);
         let (at, run) = Default::default();
-        Self { scanner, line: 0, at, run, depth: 0, dump: None, pending: None, chain: None, last_error: None }
+        Self { output, line: 0, at, run, depth: 0, dump: None, pending: None, chain: None }
     }
 
     pub fn read(&mut self, number: u64, line: &str) {
@@ -84,7 +85,8 @@ impl<'a> Log<'a> {
     pub fn finish(mut self) {
         self.flush();
         self.close_dump();
-        self.run.finish(&mut self.scanner.findings);
+        self.run.finish(&mut self.output);
+        self.output.end();
     }
 
     /// Reads up to the first lost line break, and returns the rest. `kind` applies if the line has no level.
@@ -101,13 +103,13 @@ impl<'a> Log<'a> {
         let is_progress =
             record.as_ref().is_some_and(|record| record.level == Level::Info && !NOTABLE_INFO.is_match(record.body));
         let time = clock::time_in(if record.is_some() { line } else { prefix });
-        self.at = self.scanner.advance(program, self.line, time, is_progress);
-        self.scanner.versions.collect(text);
+        self.at = self.output.advance(program, self.line, time, is_progress);
+        self.output.versions_in(text);
         if let Some(progress) = Progress::of(text, record.is_some()) {
             if !matches!(progress, Progress::Reached(_)) {
                 self.flush();
             }
-            self.run.track_progress(progress, self.at, &mut self.scanner.findings);
+            self.run.track_progress(progress, self.at, &mut self.output);
         }
         match record {
             Some(record) => {
@@ -119,7 +121,7 @@ impl<'a> Log<'a> {
             }
             None => {
                 if program.is_none() {
-                    self.scanner.read_prose(&line[..prefix.len() + text.len()]);
+                    self.output.prose(&line[..prefix.len() + text.len()]);
                     self.run.track_plain(prefix, text, self.at);
                 }
                 self.read_plain(text, program, kind);
@@ -133,7 +135,7 @@ impl<'a> Log<'a> {
         const MAX_FRAME_LEN: usize = 600;
         let Some(dump) = self.dump.as_mut().filter(|_| line.len() < MAX_FRAME_LEN) else { return false };
         if dump.is_on_first_stack() {
-            self.scanner.versions.collect(line);
+            self.output.versions_in(line);
         }
         // Fast path for the goroutines after the one that crashed.
         if line.ends_with("]:")
@@ -153,8 +155,7 @@ impl<'a> Log<'a> {
             return;
         }
         if is_progress {
-            self.last_error.take_if(|(writer, _)| program == Some(writer));
-            return;
+            return self.output.kept_running(self.at.writer);
         }
         if record.level == Level::Fatal {
             self.close_dump();
@@ -233,11 +234,8 @@ impl<'a> Log<'a> {
         if self.pending.is_some() {
             self.flush();
         }
-        if let Some(exit) = UNIT_EXIT.captures(text)
-            && let Some((_, signature)) = self.last_error.take_if(|(writer, _)| writer.starts_with(&exit[1]))
-            && let Some(finding) = self.scanner.findings.kept.get_mut(&signature)
-        {
-            finding.mark_fatal();
+        if let Some(exit) = UNIT_EXIT.captures(text) {
+            self.output.emit(Event::UnitExit(exit[1].into()));
         }
         self.pending = Some(LogMessage { is_old_event, ..self.new_message(text, kind, program) });
     }
@@ -318,24 +316,21 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// Classifies and records the messages that were held back.
+    /// Passes on the messages that were held back.
     fn flush(&mut self) {
         // Fast path: this runs on every record.
         if self.chain.is_none() && self.pending.is_none() {
             return;
         }
         for message in [self.chain.take(), self.pending.take()].into_iter().flatten() {
-            let signature = self.scanner.record(&message);
-            if let (Some(signature), Some(program)) = (signature, message.program.filter(|name| name != "systemd")) {
-                self.last_error = Some((program, signature));
-            }
+            self.output.message(message);
         }
     }
 
     fn open_dump(&mut self, opening: Opening, reason: &str, program: Option<&str>) {
         self.flush();
         self.close_dump();
-        self.last_error = None;
+        self.output.emit(Event::DumpOpened);
         self.dump = Some(Dump::new(opening, reason, program, self.line));
     }
 
@@ -346,8 +341,11 @@ impl<'a> Log<'a> {
     }
 
     fn close_dump(&mut self) {
-        if let Some(dump) = self.dump.take() {
-            self.scanner.close_dump(dump);
+        let Some(mut dump) = self.dump.take() else { return };
+        let (program, line) = (dump.program.take(), dump.line);
+        if let Some(failure) = dump.finish() {
+            let at = self.output.advance(program.as_deref(), line, None, false);
+            self.output.emit(Event::Crash(Box::new(Crash { failure, program, at })));
         }
     }
 }

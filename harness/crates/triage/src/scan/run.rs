@@ -1,6 +1,8 @@
 //! Tracks the run of a tool or script: which command printed a line, and whether the run failed or succeeded.
 
-use crate::findings::{Findings, Milestone, Position, Rank, RunContext};
+use super::excuse::{Excuse, Reason};
+use super::output::Output;
+use crate::findings::{Milestone, Position, RunContext};
 use crate::pattern::{Pattern, pattern};
 use crate::syntax::plain;
 
@@ -88,20 +90,21 @@ impl Progress {
 }
 
 impl ToolRun {
-    pub fn track_progress(&mut self, progress: Progress, at: Position, findings: &mut Findings) {
+    pub fn track_progress(&mut self, progress: Progress, at: Position, output: &mut Output) {
         match progress {
-            Progress::Reached(milestone) => findings.timeline.reach(milestone, at),
+            Progress::Reached(milestone) => output.reach(milestone, at),
             Progress::Finished => {
-                findings.timeline.reach(Milestone::ClusterUp, at);
+                output.reach(Milestone::ClusterUp, at);
                 if self.stage == Stage::Running {
-                    self.recover(at, findings);
+                    output.excuse(Excuse {
+                        reason: Reason::Succeeded { started_at: self.started_at },
+                        at,
+                        since: self.pasted_from,
+                    });
                 }
             }
             Progress::Banner if self.quoted.is_none() => {
-                let earlier = findings.logged_since(at.writer, self.pasted_from.max(self.started_at));
-                earlier
-                    .filter(|finding| finding.is_recoverable && plain::CLIENT_LOOKUP.is_match(&finding.failure.message))
-                    .for_each(|finding| finding.demote_failed_lookup());
+                output.excuse(Excuse { reason: Reason::ToolStarted, at, since: self.pasted_from.max(self.started_at) });
                 (self.stage, self.started_at) = (Stage::Running, at.line);
             }
             Progress::Banner => {}
@@ -167,20 +170,9 @@ impl ToolRun {
     }
 
     /// Ansible prints every failed task, even ignored ones. If its recap shows no failure, they were all ignored.
-    pub fn finish(&self, findings: &mut Findings) {
+    pub fn finish(&self, output: &mut Output) {
         if let Some((at, false)) = self.recap {
-            let in_play =
-                findings.logged_since(at.writer, self.pasted_from).filter(|finding| finding.last.line < at.line);
-            in_play.for_each(|finding| finding.was_recovered_from |= finding.rank != Rank::Crash);
-        }
-    }
-
-    fn recover(&self, at: Position, findings: &mut Findings) {
-        for finding in findings.logged_since(at.writer, self.pasted_from).filter(|finding| finding.is_recoverable) {
-            // Before the tool started, only probes and lookups are excused. Any other error was a failed attempt.
-            finding.was_recovered_from |= finding.last.line > self.started_at
-                || finding.context == RunContext::Probe
-                || plain::FAILED_LOOKUP.is_match(&finding.failure.message);
+            output.excuse(Excuse { reason: Reason::PlaySucceeded, at, since: self.pasted_from });
         }
     }
 }
