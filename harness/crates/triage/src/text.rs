@@ -32,9 +32,18 @@ pub fn sanitise(text: &str) -> Cow<'_, str> {
     printable(text).chars().map(plain).collect()
 }
 
-/// This runs on every line. Unlike `all`, a fold has no branch, so the compiler vectorises it.
 fn is_plain_ascii(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & ((b' '..=b'~').contains(&byte) | (byte == b'\t') | (byte == b'\n')))
+    all_bytes(text, |byte| (b' '..=b'~').contains(&byte) | (byte == b'\t') | (byte == b'\n'))
+}
+
+/// `all`, for tests that run on every line. If the test has no branch, the compiler vectorises each chunk.
+pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    let passes = |chunk: &[u8; 16]| chunk.iter().fold(true, |all, byte| all & test(*byte));
+    match text.as_bytes().last_chunk() {
+        // It overlaps the others, so that no bytes are left to test one by one.
+        Some(last) => passes(last) && text.as_bytes().as_chunks().0.iter().all(passes),
+        None => text.bytes().all(&test),
+    }
 }
 
 /// Cuts the text to `limit` bytes by dropping its middle, because a Go error ends with its root cause.
@@ -60,6 +69,14 @@ mod tests {
     #[test]
     fn printable_drops_whole_escape_sequences_and_keeps_layout() {
         assert_eq!(printable("\x1b[1;31mred\x1b[0m\t\x1b]0;title\x07é\r\n\u{202e}\x08"), "red\té\n");
+    }
+
+    #[test]
+    fn a_control_character_is_dropped_wherever_it_is() {
+        for (before, after) in itertools::iproduct!(0..40, 0..20) {
+            let text = format!("{}\x07{}", "a".repeat(before), "a".repeat(after));
+            assert_eq!(sanitise(&text), "a".repeat(before + after));
+        }
     }
 
     #[test]

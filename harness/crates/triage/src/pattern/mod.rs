@@ -12,7 +12,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use needs::Needs;
-use regex::{Regex, Replacer};
+use regex::{Match, Regex, Replacer};
 use sketch::Sketch;
 pub use table::PatternTable;
 
@@ -39,6 +39,11 @@ impl Pattern {
     /// `is_match`, by way of [`Self::for_text`].
     pub fn is_in(&self, text: &str) -> bool {
         self.for_text(text).is_some_and(|regex| regex.is_match(text))
+    }
+
+    /// `find`, by way of [`Self::for_text`].
+    pub fn find_in<'a>(&self, text: &'a str) -> Option<Match<'a>> {
+        self.for_text(text)?.find(text)
     }
 
     /// `replace_all`, by way of [`Self::for_text`].

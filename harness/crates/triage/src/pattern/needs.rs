@@ -1,5 +1,7 @@
 //! What the sketch of a text must show for a pattern to match. It is derived from the pattern, without compiling it.
 
+use std::sync::LazyLock;
+
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 
 use super::sketch::{NON_ASCII, ODD_LETTERS, Probe, RUNS, SYMBOL, Sketch, Symbols};
@@ -83,10 +85,11 @@ impl Needs {
             Self::after(&mut after_more, sub);
             *before = either(*before, after_more);
         }
-        if let (HirKind::Class(class), 4..) = (sub.kind(), min)
-            && let Some(kinds @ 1..) = bytes_of(class).map(|byte| RUNS[usize::from(byte)]).reduce(|all, its| all & its)
+        let len = sub.properties().minimum_len().unwrap_or(0) * *min as usize;
+        if len >= 4
+            && let Some(run) = Probe::run(kinds_of_run(sub), len)
         {
-            self.add(0.4_f32.powi(*min as i32), [Probe::run(kinds, *min)].into_iter());
+            self.add(0.4_f32.powi(len as i32), [run].into_iter());
         }
     }
 
@@ -125,6 +128,16 @@ fn either(one: Before, other: Before) -> Before {
     [one[0] | other[0], one[1] | other[1]]
 }
 
+/// The kinds of run that every byte of a match continues.
+fn kinds_of_run(pattern: &Hir) -> u64 {
+    let narrow = |kinds: u64, byte: u8| kinds & RUNS[usize::from(byte)];
+    match pattern.kind() {
+        HirKind::Literal(literal) => literal.0.iter().copied().fold(u64::MAX, narrow),
+        HirKind::Class(class) => bytes_of(class).fold(u64::MAX, narrow),
+        other => other.subs().iter().fold(u64::MAX, |kinds, part| kinds & kinds_of_run(part)),
+    }
+}
+
 /// The ASCII bytes of a class, and 0x80 for any others. A text with odd letters meets every need, so they are left out.
 fn bytes_of(class: &Class) -> impl Iterator<Item = u8> {
     let ranges: Vec<(u32, u32)> = match class {
@@ -149,13 +162,12 @@ fn each(symbols: Symbols) -> impl Iterator<Item = u8> {
 
 /// Roughly what share of a message's bytes are one of these symbols.
 fn frequency(symbols: Symbols) -> f32 {
-    let share_of = |bytes: &[u8], each: f32| (symbols & symbols_of(bytes.iter().copied())).count_ones() as f32 * each;
-    share_of(b" e", 0.1)
-        + share_of(b"taoinrs", 0.06)
-        + share_of(b"lcdup0", 0.03)
-        + share_of(b"fmhgbk:\"/.-", 0.015)
-        + share_of(b"vwy<>=,", 0.005)
-        + symbols.count_ones() as f32 * 0.0002
+    static GROUPS: LazyLock<[(Symbols, f32); 5]> = LazyLock::new(|| {
+        let groups = [(" e", 0.1), ("taoinrs", 0.06), ("lcdup0", 0.03), ("fmhgbk:\"/.-", 0.015), ("vwy<>=,", 0.005)];
+        groups.map(|(group, share)| (symbols_of(group.bytes()), share))
+    });
+    let common = GROUPS.iter().map(|(group, share)| (symbols & group).count_ones() as f32 * share);
+    common.sum::<f32>() + symbols.count_ones() as f32 * 0.0002
 }
 
 #[cfg(test)]

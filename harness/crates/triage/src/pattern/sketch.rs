@@ -30,19 +30,21 @@ pub static SYMBOL: [u8; 256] = {
     table
 };
 
-/// Ids and keys have no fixed text, so they are known by their runs: of hexadecimal, alphanumeric and base64 digits.
-/// Each kind has this many bits of a word, and the nth is set by a run of n.
-const RUN_BITS: u32 = 21;
-const RUN_STARTS: u64 = 1 | 1 << RUN_BITS | 1 << (2 * RUN_BITS);
+/// Ids and keys have no fixed text, so they are known by their runs: of hexadecimal digits, of those and colons, of
+/// letters and digits, and of base64. Each kind has these bits of a word, and the nth of them is set by a run of n.
+const RUN_BITS: [u64; 4] = [0xfff, 0xfff << 12, 0xffff << 24, 0xff_ffff << 40];
+const RUN_STARTS: u64 = 1 | 1 << 12 | 1 << 24 | 1 << 40;
 /// For each byte, all the bits of each kind of run that it continues.
 pub static RUNS: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 0_u8);
+    let ([hex, address, word, base64], mut table, mut byte) = (RUN_BITS, [0; 256], 0_u8);
     while byte.is_ascii() {
-        let is_base64 = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
-        let starts = byte.is_ascii_hexdigit() as u64
-            | (byte.is_ascii_alphanumeric() as u64) << RUN_BITS
-            | (is_base64 as u64) << (2 * RUN_BITS);
-        table[byte as usize] = starts * ((1 << RUN_BITS) - 1);
+        table[byte as usize] = match byte {
+            _ if byte.is_ascii_hexdigit() => hex | address | word | base64,
+            _ if byte.is_ascii_alphabetic() => word | base64,
+            b':' => address,
+            b'+' | b'/' => base64,
+            _ => 0,
+        };
         byte += 1;
     }
     table
@@ -54,6 +56,11 @@ const ANYWHERE: u8 = 190;
 const RUN_LENGTHS: u8 = 191;
 
 pub struct Sketch([u64; 192]);
+
+struct Recent {
+    sketches: [(String, Sketch); 4],
+    newest: usize,
+}
 
 /// Asks a sketch whether one of its words has any of these bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,32 +83,41 @@ impl Probe {
     }
 
     /// A run of the narrowest of these `kinds`, which come from [`RUNS`].
-    pub fn run(kinds: u64, len: u32) -> Self {
-        Self { word: RUN_LENGTHS, bits: 1 << (kinds.trailing_zeros() + len.min(RUN_BITS) - 1) }
+    pub fn run(kinds: u64, len: usize) -> Option<Self> {
+        let kind = RUN_BITS.into_iter().find(|kind| kinds & kind != 0)?;
+        let len = len.min(kind.count_ones() as usize).checked_sub(1)?;
+        Some(Self { word: RUN_LENGTHS, bits: (kind & RUN_STARTS) << len })
     }
 }
 
 impl Sketch {
-    /// Calls `read` with the sketch of the text. The last one is kept, since many patterns are tried on each text.
+    /// Calls `read` with the sketch of the text. The last few are kept, since many patterns are tried on each text.
     pub fn with<T>(text: &str, read: impl FnOnce(&Self) -> T) -> T {
         const MAX_KEPT_LEN: usize = 64 * 1024;
         thread_local! {
-            static LAST: RefCell<(String, Sketch)> = const { RefCell::new((String::new(), Sketch([0; _]))) };
+            static RECENT: RefCell<Recent> =
+                const { RefCell::new(Recent { sketches: [const { (String::new(), Sketch([0; _])) }; _], newest: 0 }) };
         }
         if text.len() > MAX_KEPT_LEN {
-            return read(&Self::of(text));
+            let mut sketch = Self([0; _]);
+            sketch.redraw(text);
+            return read(&sketch);
         }
-        LAST.with_borrow_mut(|(last, sketch)| {
-            if last != text {
-                text.clone_into(last);
-                *sketch = Self::of(text);
-            }
-            read(sketch)
+        RECENT.with_borrow_mut(|Recent { sketches, newest }| {
+            let index = sketches.iter().position(|(known, _)| known == text).unwrap_or_else(|| {
+                *newest = (*newest + 1) % sketches.len();
+                let (known, sketch) = &mut sketches[*newest];
+                text.clone_into(known);
+                sketch.redraw(text);
+                *newest
+            });
+            read(&sketches[index].1)
         })
     }
 
-    fn of(text: &str) -> Self {
-        let mut words = [0; _];
+    fn redraw(&mut self, text: &str) {
+        let words = &mut self.0;
+        words.fill(0);
         let (mut first, mut second, mut symbols, mut run, mut runs) = (SPACE, SPACE, 0, 0, 0);
         for byte in text.bytes().map(usize::from) {
             let (symbol, bit) = (SYMBOL[byte], 1 << SYMBOL[byte]);
@@ -111,8 +127,9 @@ impl Sketch {
             (first, second, symbols, runs) = (second, symbol, symbols | bit, runs | run);
         }
         (words[usize::from(ANYWHERE)], words[usize::from(RUN_LENGTHS)]) = (symbols, runs);
-        let has_odd_letter = symbols & 1 << NON_ASCII != 0 && text.contains(ODD_LETTERS);
-        Self(if has_odd_letter { [u64::MAX; _] } else { words })
+        if symbols & 1 << NON_ASCII != 0 && text.contains(ODD_LETTERS) {
+            words.fill(u64::MAX);
+        }
     }
 
     pub fn has(&self, probe: &Probe) -> bool {

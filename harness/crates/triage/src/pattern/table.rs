@@ -50,8 +50,14 @@ impl<T> PatternTable<T> {
 impl PatternTable<&str> {
     /// Replaces the matches of each pattern that matches the text as given with its value, in order.
     pub fn rewrite<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.matching(text).fold(Cow::Borrowed(text), |text, (pattern, replacement)| {
-            Cow::Owned(pattern.replace_all(&text, *replacement).into_owned())
-        })
+        let mut rewritten = Cow::Borrowed(text);
+        for (pattern, replacement) in self.candidates(text) {
+            if (matches!(rewritten, Cow::Borrowed(_)) || pattern.is_match(text))
+                && let Cow::Owned(next) = pattern.replace_all(&rewritten, *replacement)
+            {
+                rewritten = Cow::Owned(next);
+            }
+        }
+        rewritten
     }
 }

@@ -1,6 +1,7 @@
 //! Parses the lines of a Go traceback. Frames are parsed from the right, so any line prefix is tolerated.
 
 use crate::pattern::{Pattern, pattern};
+use crate::text::all_bytes;
 
 static CRASH: Pattern = pattern(
     r"(?:panic: |fatal error: |\bSIG[A-Z]{3,4}: [a-z]|runtime: goroutine stack exceeds|unexpected fault address )",
@@ -30,15 +31,6 @@ static OTHER_FAULT: Pattern = pattern(
     r#"(?:(?:runtime error|fatal error|interface conversion|reflect|sync): |^SIG[A-Z]+: |^goroutine dump)[^\[(;"]*"#,
 );
 
-/// The bytes that can appear in a frame's arguments. It is a table because half of a dump's lines are checked.
-static IS_IN_ARGUMENTS: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"0123456789abcdefx?{}, ._".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
-
 /// The text from `panic:`, `fatal error:` or a signal name onwards.
 pub fn crash_start(text: &str) -> Option<&str> {
     let (before, crash) = text.split_at(CRASH.find(text)?.start());
@@ -66,7 +58,7 @@ pub fn goroutine_header(line: &str) -> Option<(&str, &str)> {
     {
         return Some((state.split(['[', ',']).next()?, ""));
     }
-    let header = GOROUTINE.for_text(line)?.find(line)?;
+    let header = GOROUTINE.find_in(line)?;
     let state = header.as_str().split(['[', ',', ']']).nth(1)?;
     Some((state, &line[header.end()..]))
 }
@@ -77,8 +69,14 @@ pub fn called_function(line: &str) -> Option<&str> {
     let open = memchr::memrchr(b'(', call.as_bytes())?;
     let start = memchr::memrchr2(b' ', b'\t', &call.as_bytes()[..open]).map_or(0, |blank| blank + 1);
     let function = call[start..open].trim_start_matches(['>', '|', '`']);
-    let has_only_words = call[open + 1..].bytes().fold(true, |all, byte| all & IS_IN_ARGUMENTS[usize::from(byte)]);
+    let has_only_words = all_bytes(&call[open + 1..], is_in_arguments);
     (has_only_words && !function.is_empty()).then_some(function)
+}
+
+/// Half of a dump's lines are checked with this, so it has no branch.
+fn is_in_arguments(byte: u8) -> bool {
+    let is_digit = (byte.wrapping_sub(b'0') < 10) | (byte.wrapping_sub(b'a') < 6);
+    b"x?{}, ._".iter().fold(is_digit, |is_known, mark| is_known | (byte == *mark))
 }
 
 /// The function of a `created by` line.
@@ -140,7 +138,7 @@ pub fn culprit(frames: &[String]) -> &str {
 
 /// The generic text of a crash that the Go runtime raised, without the numbers that only some releases print.
 pub fn runtime_fault(message: &str) -> Option<&str> {
-    COMMON_FAULT.find(message).or_else(|| OTHER_FAULT.find(message)).map(|fault| fault.as_str())
+    [&COMMON_FAULT, &OTHER_FAULT].iter().find_map(|fault| fault.find_in(message)).map(|fault| fault.as_str())
 }
 
 #[cfg(test)]
