@@ -58,7 +58,7 @@ impl<'a> Facts<'a> {
             .iter()
             .flat_map(|failure| [&failure.component, &failure.logged].into_iter().chain(&failure.frames));
         let text = failures.chain([&report.prose]).join("\n");
-        let is_kind = KIND.is_match(&text) || report.failures.iter().any(|failure| failure.component == "kind");
+        let is_kind = KIND.is_in(&text) || report.failures.iter().any(|failure| failure.component == "kind");
         let runtime = match captured(&SOCKET, &text).all_equal_value() {
             _ if is_kind => Some("containerd"),
             Ok("containerd") => Some("containerd"),
@@ -126,7 +126,12 @@ impl<'a> Facts<'a> {
 
 /// The group that took part in each match.
 fn captured<'t>(pattern: &Pattern, text: &'t str) -> impl Iterator<Item = &'t str> {
-    pattern.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next()).map(|group| group.as_str())
+    pattern
+        .for_text(text)
+        .into_iter()
+        .flat_map(|regex| regex.captures_iter(text))
+        .filter_map(|found| found.iter().skip(1).flatten().next())
+        .map(|group| group.as_str())
 }
 
 /// The minor and patch numbers of a version or of an image's tag.

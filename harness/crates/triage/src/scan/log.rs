@@ -234,7 +234,7 @@ impl<'a> Log<'a> {
         if self.pending.is_some() {
             self.flush();
         }
-        if let Some(exit) = UNIT_EXIT.captures(text) {
+        if let Some(exit) = UNIT_EXIT.for_text(text).and_then(|exit| exit.captures(text)) {
             self.output.emit(Event::UnitExit(exit[1].into()));
         }
         self.pending = Some(LogMessage { is_old_event, ..self.new_message(text, kind, program) });

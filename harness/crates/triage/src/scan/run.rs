@@ -75,7 +75,7 @@ pub enum Progress {
 impl Progress {
     pub fn of(text: &str, is_record: bool) -> Option<Self> {
         if !MILESTONE.is_match(text) {
-            return (!is_record && BANNER.is_match(text)).then_some(Self::Banner);
+            return (!is_record && BANNER.is_in(text)).then_some(Self::Banner);
         }
         let found = MILESTONE.captures(text)?;
         let named = [
@@ -114,7 +114,7 @@ impl ToolRun {
     /// Updates the state from a line that has no log level.
     pub fn track_plain(&mut self, prefix: &str, text: &str, at: Position) {
         let has_prefix = prefix.ends_with("stderr: ");
-        let is_heading = text.starts_with("Command Output:") || STDERR.is_match(text);
+        let is_heading = text.starts_with("Command Output:") || STDERR.is_in(text);
         if (is_heading || has_prefix || text == "stdout:")
             && self.last_fatal_line.is_some_and(|line| at.line - line <= 2)
         {
@@ -130,9 +130,9 @@ impl ToolRun {
             self.quoted = self.quoted.filter(|_| !self.has_quoted_a_line);
         } else if PASTE_BOUNDARY.is_match(text) {
             *self = Self { pasted_from: at.line, recap: self.recap, ..Self::default() };
-        } else if self.stage != Stage::Running && CLEAN_UP.is_match(text) {
+        } else if self.stage != Stage::Running && CLEAN_UP.is_in(text) {
             (self.stage, self.quoted) = (Stage::CleaningUp, None);
-        } else if self.stage == Stage::CleaningUp && self.quoted.is_none() && FETCHED_LOG.is_match(text) {
+        } else if self.stage == Stage::CleaningUp && self.quoted.is_none() && FETCHED_LOG.is_in(text) {
             self.stage = Stage::Failed;
         } else if let Some(host) = text.contains("unreachable=").then(|| PLAY_RECAP.captures(text)).flatten() {
             let has_failed = &host[1] != "0" || &host[2] != "0" || self.recap.is_some_and(|recap| recap.1);
@@ -155,12 +155,12 @@ impl ToolRun {
             (Stage::CleaningUp, Some(quoted)) if is_record || is_exit => quoted,
             (Stage::CleaningUp, _) if !is_exit => RunContext::AfterFailure,
             (_, Some(quoted)) => quoted,
-            (Stage::Failed, None) if !is_exit && plain::CLIENT_LOOKUP.is_match(text) => RunContext::AfterFailure,
+            (Stage::Failed, None) if !is_exit && plain::CLIENT_LOOKUP.is_in(text) => RunContext::AfterFailure,
             _ => RunContext::Ordinary,
         };
         if context == RunContext::Ordinary {
             self.last_fatal_line = is_fatal.then_some(line).or(self.last_fatal_line);
-            if (is_fatal || !is_record) && plain::KILLED.is_match(text) {
+            if (is_fatal || !is_record) && plain::KILLED.is_in(text) {
                 self.stage = Stage::CleaningUp;
             } else if is_exit {
                 self.stage = self.stage.max(Stage::Failed);

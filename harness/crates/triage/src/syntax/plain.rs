@@ -85,15 +85,15 @@ pub static KILLED: Pattern = pattern(concat!(
 pub fn classify(text: &str) -> Plain<'_> {
     if let Some(output) = text.strip_prefix("Command Output:") {
         Plain::CommandOutput(output)
-    } else if EXIT_HINT.is_match(text) {
+    } else if EXIT_HINT.is_in(text) {
         Plain::ExitHint
     } else if IGNORED.is_match(text) && !is_listed_failure(text) {
         Plain::Ignored
-    } else if let Some(event) = EVENT.find(text) {
+    } else if let Some(event) = EVENT.find_in(text) {
         Plain::Event(&text[event.end()..])
-    } else if let Some(fatal) = FATAL_ANYWHERE.find(text) {
+    } else if let Some(fatal) = FATAL_ANYWHERE.find_in(text) {
         Plain::Fatal(text[fatal.start()..].trim_start_matches("ERROR: "))
-    } else if let Some(label) = FATAL_LABEL.find(text) {
+    } else if let Some(label) = FATAL_LABEL.find_in(text) {
         Plain::Fatal(&text[text.floor_char_boundary(label.end() - 1)..])
     } else if is_daemon_exit(text) {
         Plain::Fatal(text)
@@ -110,7 +110,7 @@ fn is_listed_failure(text: &str) -> bool {
 
 /// Whether this is an error that only a daemon exits with.
 pub fn is_daemon_exit(text: &str) -> bool {
-    PRECEDES_EXIT.is_match(text) || DAEMON_START_ERROR.is_match(text)
+    PRECEDES_EXIT.is_match(text) || DAEMON_START_ERROR.is_in(text)
 }
 
 /// Whether this is an error that a program printed, rather than the reporter's prose.
