@@ -93,7 +93,8 @@ impl Probe {
 impl Sketch {
     /// Calls `read` with the sketch of the text. The last few are kept, since many patterns are tried on each text.
     pub fn with<T>(text: &str, read: impl FnOnce(&Self) -> T) -> T {
-        const MAX_KEPT_LEN: usize = 64 * 1024;
+        /// Enough for a piece of an overlong line.
+        const MAX_KEPT_LEN: usize = 384 * 1024;
         thread_local! {
             static RECENT: RefCell<Recent> =
                 const { RefCell::new(Recent { sketches: [const { (String::new(), Sketch([0; _])) }; _], newest: 0 }) };
