@@ -6,6 +6,7 @@ use std::time::Instant;
 use itertools::Itertools;
 use kuberepro_engine::{Engine, Group, Sweep};
 use kuberepro_scenario::plan::{Case, Role};
+use tokio::sync::SemaphorePermit;
 
 use super::control::ControlRules;
 use super::{CaseResult, Goldens, Runner, against, kubeconfig, prepare, sequence};
@@ -28,6 +29,7 @@ struct Attempt<'a> {
     evidence: &'a Evidence,
     /// Filled in as the attempt goes, so that one which ends in an error still says what it ran on.
     result: &'a mut CaseResult,
+    slot: Option<SemaphorePermit<'a>>,
 }
 
 impl Runner {
@@ -37,6 +39,7 @@ impl Runner {
         rules: &ControlRules<'_>,
         mode: CheckpointMode,
     ) -> (CaseResult, Option<Evidence>) {
+        let slot = self.slots.acquire().await.ok();
         let started = Instant::now();
         // Every run has its own folder, so that none overwrites another's evidence.
         let run = unique_name();
@@ -48,7 +51,8 @@ impl Runner {
             // This is what remains if the process is interrupted or killed.
             evidence.folder.save_json(RESULT_FILE, &result);
             let checkpoints = Checkpoints::new(mode);
-            Box::pin(Attempt { runner: self, case, rules, checkpoints, evidence, result: &mut result }.run()).await?;
+            Box::pin(Attempt { runner: self, case, rules, checkpoints, evidence, result: &mut result, slot }.run())
+                .await?;
             result.redact(case);
             self.check_golden(case, &mut result)
         };
@@ -97,6 +101,8 @@ impl Attempt<'_> {
         let ran = engine.with_heartbeat(self.run_on_nodes(engine, &artifacts, &group)).await;
 
         self.evidence.enter("teardown");
+        // The next case may boot meanwhile, unless it could need this one's subnet to restore a checkpoint.
+        drop(self.slot.take_if(|_| !self.checkpoints.may_serve(self.case)));
         if keep && !self.result.nodes.is_empty() {
             self.result.kept = self.result.nodes.iter().map(|node| format!("{}-{}", group.name(), node.name)).collect();
         } else if let Err(error) = engine.sweep(Sweep::Group(&group)).await {

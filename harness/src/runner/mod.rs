@@ -25,6 +25,7 @@ pub use result::{CaseId, CaseResult, GoldenState, Outcome, from_here};
 pub use results::Results;
 pub use skips::{Denied, Skips};
 pub use suite::{Finished, Schedule};
+use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 
 use crate::artifacts::image::Fetch;
@@ -53,6 +54,8 @@ pub struct Runner {
     pub skips: Skips,
     /// The bug report that each case is compared with.
     pub against: Option<Triage>,
+    /// One permit for each case that may run at once. There is one until `run_all` adds more.
+    pub slots: Semaphore,
 }
 
 pub struct Goldens {

@@ -15,6 +15,11 @@ const LIMIT: Duration = Duration::from_secs(30);
 const RECOUNT_INTERVAL: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const MARKER: &str = "kuberepro";
+/// journald tells its readers of new lines only four times a second. Touching its file wakes them at once.
+const MARK: &str = r#"
+    systemd-cat --identifier "$1" echo the journal has been read up to here
+    sleep 0.02
+    touch --no-create /{run,var}/log/journal/*/system.journal 2>/dev/null || true"#;
 
 const CONFIGS: &str = "tail --verbose -n +1 /kind/kubeadm.conf /kind/{patches,applied}/* /etc/kubernetes/manifests/* \
     /var/lib/kubelet/{config.yaml,kubeadm-flags.env,kubeadm-join.conf} /etc/default/kubelet \
@@ -75,7 +80,7 @@ async fn read_components(node: &DockerNode<'_>) -> Option<()> {
 async fn catch_up_with_journal(node: &dyn Node, evidence: &Evidence) -> Option<()> {
     let marks = || evidence.logs().of_node(node.name()).filter(|it| it.log == MARKER).map(ProcessRun::line_count).sum();
     let earlier: usize = marks();
-    let mark = Command::new(["systemd-cat", "--identifier", MARKER, "echo", "the journal has been read up to here"]);
+    let mark = Command::script(MARK).args([MARKER]);
     node.output_of("mark the journal", &mark).await.ok()?;
     while marks() == earlier {
         sleep(POLL_INTERVAL).await;

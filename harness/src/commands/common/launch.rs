@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use kuberepro_engine::Engine;
+use tokio::sync::Semaphore;
 
 use crate::artifacts::image::Fetch;
 use crate::artifacts::tools::{Override, Toolbox};
@@ -72,6 +73,7 @@ impl LaunchOptions {
             goldens: None,
             skips: Skips::default(),
             against: None,
+            slots: Semaphore::new(1),
         }
     }
 }

@@ -44,8 +44,8 @@ pub async fn init(
         context.cluster.notes.push(note.to_owned());
     }
     context.cluster.has_image_cni = manifests.cni.is_some();
-    kubelet::prepare(context, options).await?;
-    pod_network::prepare_first(context.cluster, context.step().node, &pods, given_pods.is_some()).await?;
+    let network = pod_network::prepare_first(context.cluster, context.step().node, &pods, given_pods.is_some());
+    tokio::try_join!(kubelet::prepare(context, options), network)?;
 
     let checkpoint = checkpoints.path(context, options, &config.to_yaml(), &arguments);
     if let Some(path) = &checkpoint

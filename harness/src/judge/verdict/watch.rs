@@ -12,7 +12,7 @@ use super::expected::Expected;
 use super::faults::{Essential, Faults};
 use super::judgement::Judgement;
 use super::{attribution, stop};
-use crate::evidence::{Logs, Search};
+use crate::evidence::{Logs, Origin, Search};
 
 /// A dead process's last lines can arrive this long after the report of its death.
 const LOG_DELAY: Duration = Duration::from_millis(300);
@@ -55,6 +55,8 @@ impl<'a> Watch<'a> {
 
     /// Gives the verdict. The logs must have been read to their end.
     pub fn judge(&mut self, logs: &Logs) -> Judgement {
+        // A death may have been recorded before the last of its lines had come.
+        self.deaths.clear();
         self.advance(logs, Duration::ZERO);
         Judgement::of(&self.assess(logs))
     }
@@ -64,14 +66,18 @@ impl<'a> Watch<'a> {
         attribution::failures(&self.assess(logs).faults)
     }
 
-    /// A death is recorded only once its process has been quiet for `delay`.
+    /// A death is recorded only once its process has been quiet for `delay`, unless it is a unit's that is just as expected.
     fn advance(&mut self, logs: &Logs, delay: Duration) {
         self.expected.iter_mut().for_each(|expected| expected.advance(logs, first_searched_step(self.case)));
         self.lacks.iter_mut().for_each(|lacks| lacks.advance(logs));
         self.until.iter_mut().for_each(|until| until.advance(logs));
         for (id, process) in logs.processes() {
             let is_new = process.death.is_some() && !self.deaths.iter().any(|death| death.process == id);
-            if is_new && logs.since(process.last_activity) >= delay && !started_before_certificates(process, logs) {
+            let is_expected = || {
+                process.origin == Origin::Unit && self.expected.as_ref().is_some_and(|it| it.matches_exit_of(id, logs))
+            };
+            let is_complete = || logs.since(process.last_activity) >= delay || is_expected();
+            if is_new && is_complete() && !started_before_certificates(process, logs) {
                 self.deaths.extend(Death::of(logs, id));
             }
         }

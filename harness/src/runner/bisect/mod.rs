@@ -6,8 +6,9 @@ mod journal;
 mod probe;
 pub mod search;
 
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
+use std::pin::pin;
+use std::time::Duration;
 
 pub use candidates::Candidates;
 pub use finding::Finding;
@@ -16,6 +17,7 @@ use kuberepro_scenario::plan::Case;
 pub use probe::Probe;
 use probe::Sought;
 use search::{Next, Tier};
+use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::judge::verdict::Verdict;
@@ -35,23 +37,33 @@ pub struct Bisect<'a> {
 impl Bisect<'_> {
     /// Returns how the search ended, which is never [`Next::Probe`], and its probes in order.
     pub async fn run(&self, show: impl Fn(&Probe)) -> (Next, Vec<Probe>) {
-        let (mut answers, mut probes) = (vec![None; self.cases.len()], Vec::new());
-        let mut preparing = HashMap::new();
+        let (mut answers, mut probes) = (vec![None; self.cases.len()], Vec::<Probe>::new());
+        let mut ahead = None;
         while let Next::Probe(candidate) = search::next(&answers, self.tiers) {
             let sought = Sought::new(&self.cases[candidate], probes.first());
             let probe = match self.journal.load(&self.cases[candidate]) {
                 Some(runs) => Probe::new(candidate, runs, true, sought),
                 None => {
-                    let prepare = |index: usize| AbortOnDropHandle::new(self.runner.prepare(&self.cases[index]));
-                    let current = preparing.remove(&candidate).unwrap_or_else(|| prepare(candidate));
-                    preparing.clear();
+                    let prepare =
+                        |index: usize| (index, AbortOnDropHandle::new(self.runner.prepare(&self.cases[index])));
+                    // An official release is too big to download on a guess, but the good end is no guess.
+                    let next = search::after_good(&answers, self.tiers, candidate);
+                    let next = next.filter(|&next| next == 0 || self.tiers[next] == Tier::Usual);
+                    let current = ahead.take().filter(|(index, _)| *index == candidate);
+                    let (_, current) = current.unwrap_or_else(|| prepare(candidate));
+                    ahead = next.filter(|_| probes.is_empty()).map(prepare);
                     let _ = current.await;
-                    // Fetch what either of the next probes needs while this one runs. An official release is too big
-                    // to download on a guess, but the good end is no guess.
-                    let mut following = search::after(&answers, self.tiers, candidate);
-                    following.retain(|&next| next == 0 || self.tiers[next] == Tier::Usual);
-                    preparing.extend(following.into_iter().map(|next| (next, prepare(next))));
-                    self.probe(candidate, sought).await
+
+                    // A probe that outlasts the bad end's is likely to be good, so that is when to prepare what would follow.
+                    let bad_end = probes.first().map_or(0.0, |probe| probe.decisive().seconds);
+                    let mut probing = pin!(self.probe(candidate, sought));
+                    match timeout(Duration::from_secs_f64(bad_end * 1.5), &mut probing).await {
+                        Ok(probe) => probe,
+                        Err(_) => {
+                            ahead = ahead.or_else(|| next.map(prepare));
+                            probing.await
+                        }
+                    }
                 }
             };
             show(&probe);

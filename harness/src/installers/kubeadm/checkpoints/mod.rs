@@ -9,7 +9,7 @@ mod save;
 use std::path::PathBuf;
 
 pub use eligibility::preferred_subnet;
-use kuberepro_scenario::plan::Bootstrap;
+use kuberepro_scenario::plan::{Bootstrap, Case};
 use serde_json::json;
 
 use crate::artifacts::checkpoint::{self, Checkpoint};
@@ -46,6 +46,10 @@ impl Checkpoints {
         Self { mode, state: State::Unused }
     }
 
+    pub fn may_serve(&self, case: &Case) -> bool {
+        self.mode != CheckpointMode::Off && eligibility::is_restorable(case)
+    }
+
     /// Where the checkpoint of this `init` is kept, if it may have one. The name stands for all that goes into it.
     pub(super) fn path(
         &self,
@@ -55,11 +59,7 @@ impl Checkpoints {
         arguments: &[String],
     ) -> Option<PathBuf> {
         let (cluster, index, node) = (&context.cluster, context.step().node, context.node().info());
-        if self.mode == CheckpointMode::Off
-            || context.index > 0
-            || !eligibility::is_restorable(cluster.case)
-            || eligibility::may_expire(config, &options.flags)
-        {
+        if !self.may_serve(cluster.case) || context.index > 0 || eligibility::may_expire(config, &options.flags) {
             return None;
         }
         // `init` runs none of a join's tools, so a new build of one keeps the checkpoint.
