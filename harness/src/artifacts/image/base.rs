@@ -16,18 +16,22 @@ use crate::support::progress;
 
 const OFFICIAL_DEBIAN: &str = "debian:bookworm-slim";
 const SCRIPT: &str = "build/base";
+const IMAGE_ROOT: &str = "any/kuberepro/image-root";
 
 pub fn reference(engine: &Engine) -> String {
-    format!("kuberepro/base:{}", cache::fingerprint([node_files::text(SCRIPT), &engine.host().arch.to_string()]))
+    let [script, image_root] = [SCRIPT, IMAGE_ROOT].map(node_files::text);
+    format!("kuberepro/base:{}", cache::fingerprint([script, image_root, &engine.host().arch.to_string()]))
 }
 
 pub async fn obtain(engine: &Engine, fetch: Fetch) -> Result<String, HarnessError> {
     let reference = reference(engine);
     let build = async {
+        let mut files = Archive::default();
+        files.text("/build/image-root", node_files::text(IMAGE_ROOT));
         let layer = Layer {
             description: "Installing systemd and the container runtimes".to_owned(),
             parent: &minimal_debian(engine, fetch).await?,
-            files: Archive::default(),
+            files,
             script: node_files::text(SCRIPT),
             purpose: Purpose::Install,
             settings: ImageSettings::default(),

@@ -20,11 +20,13 @@ use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
 
-use crate::artifacts::{cache, download};
+use crate::artifacts::{cache, download, tools};
 use crate::support::error::HarnessError;
 use crate::support::{atomic, progress};
 
 const KUBERNETES: [&str; 3] = ["kubernetes-node", "kubernetes-server", "kubernetes-client"];
+/// Its other program is as large as kubectl, and comes after it.
+const CLIENT: &str = KUBERNETES[2];
 pub const COREDNS: &str = "coredns";
 
 fn folder() -> PathBuf {
@@ -116,15 +118,20 @@ pub fn nearest(available: &BTreeSet<Version>, wanted: Version) -> String {
     }
 }
 
-/// Unpacks those of these programs that the package has into `scratch`. The package is downloaded there too, unless it is
+/// Unpacks the programs that an image needs of the package into `scratch`. The package is downloaded there too, unless it is
 /// CoreDNS: the image will hold all that is needed of a release, but every image needs CoreDNS.
-pub async fn unpack(package: &RepoDataRecord, programs: &'static [&str], scratch: &Path) -> Result<(), HarnessError> {
+pub async fn unpack(package: &RepoDataRecord, scratch: &Path) -> Result<(), HarnessError> {
     let name = package.identifier.to_string();
     let expected = package.package_record.sha256.map(hex::encode);
     let expected =
         expected.ok_or_else(|| HarnessError::Infrastructure(format!("conda-forge lists no SHA-256 for {name}")))?;
     let kept = folder().join(&package.package_record.subdir).join(&name);
-    let (is_shared, archive) = (package.package_record.name.as_normalized() == COREDNS, scratch.join(&name));
+    let (programs, is_shared): (&[&str], _) = match package.package_record.name.as_normalized() {
+        COREDNS => (&[COREDNS], true),
+        CLIENT => (&["kubectl"], false),
+        _ => (&tools::KUBERNETES, false),
+    };
+    let archive = scratch.join(&name);
     let saving = |path: &Path| HarnessError::cannot::<io::Error>(format!("save {}", path.display()));
     match tokio::fs::read(&kept).await.ok().filter(|bytes| hex::encode(Sha256::digest(bytes)) == expected) {
         Some(bytes) => std::fs::write(&archive, bytes).map_err(saving(&archive))?,
@@ -142,13 +149,17 @@ pub async fn unpack(package: &RepoDataRecord, programs: &'static [&str], scratch
 
 fn extract_programs(archive: &Path, programs: &[&str], destination: &Path) -> Result<(), ExtractError> {
     fn extract_from(mut tar: tar::Archive<impl Read>, programs: &[&str], destination: &Path) -> io::Result<()> {
-        for entry in tar.entries()? {
+        let (mut entries, mut missing) = (tar.entries()?, programs.len());
+        while missing > 0
+            && let Some(entry) = entries.next()
+        {
             let mut entry = entry?;
             let path = entry.path()?.into_owned();
             if let Some(name) = programs.iter().find(|name| path == Path::new("bin").join(name)) {
                 let mut program = BufWriter::with_capacity(1 << 20, File::create(destination.join(name))?);
                 io::copy(&mut entry, &mut program)?;
                 program.flush()?;
+                missing -= 1;
             }
         }
         Ok(())

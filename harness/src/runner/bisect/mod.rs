@@ -57,7 +57,7 @@ impl Bisect<'_> {
                     // A probe that outlasts the bad end's is likely to be good, so that is when to prepare what would follow.
                     let bad_end = probes.first().map_or(0.0, |probe| probe.decisive().seconds);
                     let mut probing = pin!(self.probe(candidate, sought));
-                    match timeout(Duration::from_secs_f64(bad_end * 1.5), &mut probing).await {
+                    match timeout(Duration::from_secs_f64(bad_end * 1.2), &mut probing).await {
                         Ok(probe) => probe,
                         Err(_) => {
                             ahead = ahead.or_else(|| next.map(prepare));
