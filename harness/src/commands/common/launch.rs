@@ -34,7 +34,7 @@ pub struct LaunchOptions {
     /// Let a kind configuration mount this path of the host, or one below it, in a node (repeatable)
     #[arg(long, value_name = "PATH", value_parser = |path: &str| std::fs::canonicalize(path))]
     pub allow_mount: Vec<PathBuf>,
-    /// Wait for every step to end, even when a component keeps dying
+    /// Wait for every step to end, even when a component keeps dying or the step has stalled
     #[arg(long)]
     pub full: bool,
     /// Always run `kubeadm init`, instead of restoring a checkpoint

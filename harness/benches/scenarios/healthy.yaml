@@ -1,4 +1,0 @@
-title: A healthy control plane
-image: v1.30.3
-steps:
-  - init:
