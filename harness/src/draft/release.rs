@@ -4,7 +4,6 @@ use kuberepro_scenario::Version;
 use kuberepro_scenario::releases::{self, Bound};
 use kuberepro_triage::{Product, Profile, Triage};
 
-
 /// The releases that the report names, starting with the tags of its node images.
 pub fn named(triage: &Triage) -> impl Iterator<Item = &str> {
     let tags = triage.versions.of(Product::NodeImage).iter().filter_map(|image| image.split([':', '@']).nth(1));

@@ -8,8 +8,8 @@ use kuberepro_scenario::Version;
 use kuberepro_scenario::plan::ToolSource;
 use rattler_conda_types::RepoDataRecord;
 
-use super::conda::{self, COREDNS, Catalogue};
-use super::{Binaries, Fetch};
+use super::conda::{COREDNS, Catalogue};
+use super::{Binaries, Fetch, conda_package};
 use crate::artifacts::tools::{KUBERNETES, Tool, Toolbox};
 use crate::support::error::HarnessError;
 
@@ -70,7 +70,7 @@ impl Programs {
     async fn of_kubernetes(&self, scratch: &Path) -> Result<Vec<(&str, PathBuf)>, HarnessError> {
         match self {
             Self::CondaForge(packages) => {
-                try_join_all(packages.iter().map(|package| conda::unpack(package, scratch))).await?;
+                try_join_all(packages.iter().map(|package| conda_package::unpack(package, scratch))).await?;
                 KUBERNETES.into_iter().map(|name| Ok((name, packaged(name, scratch)?))).collect()
             }
             Self::Official(tools) | Self::Supplied(tools) => {
@@ -83,7 +83,7 @@ impl Programs {
 /// conda-forge's package, or else the project's own release.
 async fn coredns(arch: Arch, fetch: Fetch, scratch: &Path) -> Result<PathBuf, HarnessError> {
     match Catalogue::load(arch).await.map(|catalogue| catalogue.newest(COREDNS, COREDNS_RELEASE)) {
-        Ok(Some(package)) => conda::unpack(package, scratch).await.and_then(|()| packaged(COREDNS, scratch)),
+        Ok(Some(package)) => conda_package::unpack(package, scratch).await.and_then(|()| packaged(COREDNS, scratch)),
         Ok(None) | Err(HarnessError::Unavailable(_)) => {
             Ok(toolbox(fetch).find(COREDNS, Some(&ToolSource::Release(COREDNS_RELEASE)), arch).await?.path)
         }

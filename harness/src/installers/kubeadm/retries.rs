@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 use super::config::{Config, JOIN};
 use crate::cluster::{ADMIN_KUBECONFIG, Node, StepContext};
-use crate::evidence::{Evidence, Origin, ProcessRunId, Transcript};
+use crate::evidence::{Evidence, Logs, Origin, ProcessRunId, Transcript};
 
 /// A request that works has been answered by then, so a healthy start costs nothing.
 const SILENCE: Duration = Duration::from_secs(2);
@@ -57,21 +57,37 @@ impl<'a> Retries<'a> {
 
     /// Runs beside the step's own command, and is dropped when that ends.
     pub async fn follow(&self) -> Infallible {
-        while !self.is_being_made() {
-            sleep(POLL_INTERVAL).await;
-        }
+        let [begins, has_worked] = self.between;
+        self.until(|logs| self.has_printed(begins, logs) && logs.since(logs[self.step].last_activity) >= SILENCE).await;
         if let Some(command) = &self.command {
-            let mut transcript =
-                Transcript::new(self.evidence, self.node.name(), self.log, Origin::Retries(self.index));
-            // However it ends, that says nothing about the step.
-            let _ = self.node.run_logged(&mut transcript, command).await;
+            tokio::select! {
+                biased;
+                () = self.until(|logs| self.has_printed(has_worked, logs)) => {}
+                () = self.record(command) => {}
+            }
         }
         std::future::pending().await
     }
 
-    fn is_being_made(&self) -> bool {
-        let logs = self.evidence.logs();
-        let [has_begun, has_worked] = self.between.map(|text| logs[self.step].messages().any(|it| it.contains(text)));
-        has_begun && !has_worked && logs.since(logs[self.step].last_activity) >= SILENCE
+    /// Neither the command's exit code nor its refusal of our CA hash says anything about the step.
+    async fn record(&self, command: &Command) {
+        let mut transcript = Transcript::new(self.evidence, self.node.name(), self.log, Origin::Retries(self.index));
+        transcript.command(command);
+        let mut on_line = |line: &str| {
+            if !line.contains("public key") {
+                transcript.output(line);
+            }
+        };
+        let _ = self.node.follow(command, &mut on_line).await;
+    }
+
+    fn has_printed(&self, text: &str, logs: &Logs) -> bool {
+        logs[self.step].messages().any(|line| line.contains(text))
+    }
+
+    async fn until(&self, condition: impl Fn(&Logs) -> bool) {
+        while !condition(&self.evidence.logs()) {
+            sleep(POLL_INTERVAL).await;
+        }
     }
 }

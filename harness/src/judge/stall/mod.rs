@@ -102,14 +102,14 @@ impl<'a> Detector<'a> {
                 self.sightings.retain(|(obstacle, _), _| !has_started(obstacle));
             }
         }
-        for (index, (id, process)) in logs.processes().enumerate() {
-            for line in process.lines_after(std::mem::replace(&mut self.lines_read[index], process.line_count())) {
+        let mut errors = Vec::new();
+        for ((id, process), read) in logs.processes().zip(&mut self.lines_read) {
+            for line in process.lines_after(std::mem::replace(read, process.line_count())) {
                 self.progress.read(id, process, line);
-                if let Some(obstacle) = Obstacle::in_line(process, &line.text) {
-                    self.sight(obstacle, id, line, logs);
-                }
+                errors.extend(Obstacle::in_line(process, &line.text).map(|obstacle| (obstacle, id, line)));
             }
         }
+        errors.into_iter().for_each(|(obstacle, id, line)| self.sight(obstacle, id, line, logs));
     }
 
     fn sight(&mut self, obstacle: Obstacle, process: ProcessRunId, line: &Line, logs: &Logs) {

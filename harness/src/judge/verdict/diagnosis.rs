@@ -21,20 +21,20 @@ pub fn diagnose(faults: &Faults, matches: &[Match]) -> Option<Diagnosis> {
     let step_error = from_step_output(faults);
     let step_cause = step_error.clone().filter(|diagnosis| diagnosis.failure.kind != Kind::Symptom);
     let stall = faults.logs.stall.as_ref();
-    from_stall(
-        faults,
-        stall.filter(|stall| matches.iter().any(|(_, line)| *line == stall.line && is_retry(faults, stall))),
-    )
-    .or_else(|| from_death(faults, faults.deaths.iter().copied().find(|death| has_match(death.process))))
-    .or_else(|| step_cause.clone().filter(|diagnosis| diagnosis.process.is_some_and(has_match)))
-    .or_else(|| from_matched_line(faults, matches))
-    .or_else(|| from_stall(faults, stall))
-    .or_else(|| from_death(faults, faults.crash_loop()))
-    .or(step_cause)
-    .or_else(|| from_death(faults, faults.deaths.first().copied()))
-    .or_else(|| from_component_logs(faults, step_error.is_some()))
-    .or(step_error)
-    .or_else(|| from_ending(faults))
+    // The error of a retry is matched only where it stands in for kubeadm's last words.
+    let is_retry = |stall: &&Stall| matches!(faults.logs[stall.process].origin, Origin::Retries(_));
+    let matched_retry = stall.filter(is_retry).filter(|stall| matches.iter().any(|(_, line)| *line == stall.line));
+    from_stall(faults, matched_retry)
+        .or_else(|| from_death(faults, faults.deaths.iter().copied().find(|death| has_match(death.process))))
+        .or_else(|| step_cause.clone().filter(|diagnosis| diagnosis.process.is_some_and(has_match)))
+        .or_else(|| from_matched_line(faults, matches))
+        .or_else(|| from_stall(faults, stall))
+        .or_else(|| from_death(faults, faults.crash_loop()))
+        .or(step_cause)
+        .or_else(|| from_death(faults, faults.deaths.first().copied()))
+        .or_else(|| from_component_logs(faults, step_error.is_some()))
+        .or(step_error)
+        .or_else(|| from_ending(faults))
 }
 
 impl Diagnosis {
@@ -68,11 +68,6 @@ fn from_death(faults: &Faults, death: Option<&Death>) -> Option<Diagnosis> {
 fn from_stall(faults: &Faults, stall: Option<&Stall>) -> Option<Diagnosis> {
     let Stall { process, line, .. } = stall?;
     Some(Diagnosis::new(faults, *process, Failure::from_line(&faults.logs[*process].log, line)))
-}
-
-/// A retry's error is matched only where it had to stand in for kubeadm's last words.
-fn is_retry(faults: &Faults, stall: &Stall) -> bool {
-    matches!(faults.logs[stall.process].origin, Origin::Retries(_))
 }
 
 fn from_step_output(faults: &Faults) -> Option<Diagnosis> {

@@ -23,6 +23,9 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::judge::verdict::Verdict;
 use crate::runner::{CaseResult, Runner};
 
+/// A candidate, and the task that gets its images and tools.
+type Preparing = (usize, AbortOnDropHandle<bool>);
+
 pub struct Bisect<'a> {
     pub runner: &'a Runner,
     /// One for each candidate.
@@ -37,33 +40,17 @@ pub struct Bisect<'a> {
 impl Bisect<'_> {
     /// Returns how the search ended, which is never [`Next::Probe`], and its probes in order.
     pub async fn run(&self, show: impl Fn(&Probe)) -> (Next, Vec<Probe>) {
-        let (mut answers, mut probes) = (vec![None; self.cases.len()], Vec::<Probe>::new());
+        let (mut answers, mut probes) = (vec![None; self.cases.len()], Vec::new());
         let mut ahead = None;
         while let Next::Probe(candidate) = search::next(&answers, self.tiers) {
             let sought = Sought::new(&self.cases[candidate], probes.first());
             let probe = match self.journal.load(&self.cases[candidate]) {
                 Some(runs) => Probe::new(candidate, runs, true, sought),
                 None => {
-                    let prepare =
-                        |index: usize| (index, AbortOnDropHandle::new(self.runner.prepare(&self.cases[index])));
                     // An official release is too big to download on a guess, but the good end is no guess.
                     let next = search::after_good(&answers, self.tiers, candidate);
                     let next = next.filter(|&next| next == 0 || self.tiers[next] == Tier::Usual);
-                    let current = ahead.take().filter(|(index, _)| *index == candidate);
-                    let (_, current) = current.unwrap_or_else(|| prepare(candidate));
-                    ahead = next.filter(|_| probes.is_empty()).map(prepare);
-                    let _ = current.await;
-
-                    // A probe that outlasts the bad end's is likely to be good, so that is when to prepare what would follow.
-                    let bad_end = probes.first().map_or(0.0, |probe| probe.decisive().seconds);
-                    let mut probing = pin!(self.probe(candidate, sought));
-                    match timeout(Duration::from_secs_f64(bad_end * 1.2), &mut probing).await {
-                        Ok(probe) => probe,
-                        Err(_) => {
-                            ahead = ahead.or_else(|| next.map(prepare));
-                            probing.await
-                        }
-                    }
+                    self.probe_and_prepare(candidate, next, probes.first(), &mut ahead).await
                 }
             };
             show(&probe);
@@ -72,6 +59,29 @@ impl Bisect<'_> {
         }
         self.journal.remove(self.cases);
         (search::next(&answers, self.tiers), probes)
+    }
+
+    /// Probes `candidate`, and gets the images of `next` meanwhile once that is likely to be needed. It is when the probe
+    /// outlasts that of the bad end, and so looks good.
+    async fn probe_and_prepare(
+        &self,
+        candidate: usize,
+        next: Option<usize>,
+        bad_end: Option<&Probe>,
+        ahead: &mut Option<Preparing>,
+    ) -> Probe {
+        let prepare = |index: usize| (index, AbortOnDropHandle::new(self.runner.prepare(&self.cases[index])));
+        let (_, current) = ahead.take().filter(|(index, _)| *index == candidate).unwrap_or_else(|| prepare(candidate));
+        *ahead = next.filter(|_| bad_end.is_none()).map(prepare);
+        let _ = current.await;
+
+        let mut probing = pin!(self.probe(candidate, Sought::new(&self.cases[candidate], bad_end)));
+        let Some(bad_end) = bad_end else { return probing.await };
+        if let Ok(probe) = timeout(Duration::from_secs_f64(bad_end.decisive().seconds * 1.2), &mut probing).await {
+            return probe;
+        }
+        *ahead = next.map(prepare);
+        probing.await
     }
 
     async fn probe(&self, candidate: usize, sought: Sought<'_>) -> Probe {

@@ -8,6 +8,7 @@ use kuberepro_triage::Failure;
 use super::Verdict::{FailedDifferently, NotReproduced, Reproduced};
 use super::case_of;
 use crate::evidence::{Ending, Logs};
+use crate::judge::stall::Detector;
 use crate::judge::verdict::{Judgement, Watch};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -28,12 +29,18 @@ fn replay(name: &str, expect: &str) -> Replay {
     let case = case_of(&if expect.is_empty() { steps.to_owned() } else { format!("{steps}expect: {{{expect}}}") });
 
     let (mut watch, mut logs) = (Watch::new(&case, vec!["containerd".to_owned()], false, None), Logs::default());
+    let mut detector = Detector::new(&case);
     let mut now = recording.processes().next().unwrap().1.opened;
     while !watch.has_seen_enough(&logs) {
         assert!(now < recording.now + Duration::from_secs(1), "the recording ends before the case does");
         now += TICK;
         logs.replay(&recording, now);
+        detector.advance(&mut logs);
         watch.observe(&logs);
+        if watch.may_end_stall(&logs) {
+            logs.end_at_stall();
+            break;
+        }
     }
     Replay { judgement: watch.judge(&logs), failures: watch.failures(&logs), logs }
 }
@@ -121,4 +128,18 @@ fn a_harmless_edit_of_a_manifest_passes_once_the_new_pod_runs() {
     let run = replay("manifest-edited", "");
     assert_eq!(run.judgement.verdict, NotReproduced);
     assert!(run.logs.processes().filter(|(_, process)| process.log == "kube-apiserver").count() > 1);
+}
+
+#[test]
+fn a_case_ends_at_its_stall_unless_background_work_could_mend_it() {
+    let run = replay("no-sandbox", "");
+    assert!(run.judgement.verdict == FailedDifferently && matches!(run.logs.ending, Some((Ending::Stalled { .. }, _))));
+    run.assert_failure("kubelet", "executable file not found");
+    assert_eq!(
+        replay("no-sandbox", "log: containerd, contains: executable file not found").judgement.verdict,
+        Reproduced
+    );
+
+    let run = replay("no-sandbox-at-first", "");
+    assert!(run.has_logged("CreatePodSandboxError") && run.judgement.verdict == NotReproduced);
 }
