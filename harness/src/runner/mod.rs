@@ -54,7 +54,7 @@ pub struct Runner {
     pub skips: Skips,
     /// The bug report that each case is compared with.
     pub against: Option<Triage>,
-    /// One permit for each case that may run at once. There is one until `run_all` adds more.
+    /// One permit for each case that may run at once. There is one until a suite or a bisect adds more.
     pub slots: Semaphore,
 }
 

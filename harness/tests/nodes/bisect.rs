@@ -64,6 +64,17 @@ fn another_failure_leaves_a_range_and_a_wrong_end_leaves_nothing() {
 }
 
 #[test]
+fn a_guess_at_the_next_probe_that_proves_wrong_is_neither_waited_for_nor_counted() {
+    let project =
+        Project::scenario(&SCRIPTED.replace("in bad*)", "in late) sleep 12; echo the failure; exit 1 ;; bad*)"));
+    let found = Ran::from(bisect(&project, "good,bad1,late,slow,bad").output().unwrap()).exits(0).json();
+    assert_eq!(
+        (probed(&found, "answer"), &found["first_bad"]),
+        (["bad", "good", "bad", "bad"].map(Value::from).iter().collect(), &json!("bad1"))
+    );
+}
+
+#[test]
 fn ends_that_are_unavailable_are_unknown() {
     let found =
         Project::scenario(SCRIPTED).run(["bisect", "scenario.yaml", "--good=1.30.98", "--bad=1.30.99", "--json"]);
@@ -76,6 +87,8 @@ fn an_interrupted_bisect_resumes() {
     let project = Project::scenario(SCRIPTED);
     let child = bisect(&project, "good,slow,bad").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually(|| project.path("kuberepro-out/scenario/it_slow").exists());
+    let saved = || project.path("kuberepro-out/scenario").read_dir().unwrap().flatten().map(|file| file.file_name());
+    eventually(|| saved().filter(|name| name.to_string_lossy().starts_with("probe-")).count() == 2);
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     Ran::from(child.wait_with_output().unwrap()).exits(130);
 

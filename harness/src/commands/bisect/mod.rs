@@ -12,6 +12,7 @@ use miette::miette;
 use range::RangeOptions;
 use serde_json::{Value, json};
 
+use crate::cluster::preflight;
 use crate::commands::common::launch::LaunchOptions;
 use crate::commands::common::output::{PrintOptions, add_to_step_summary};
 use crate::commands::common::{Error, Exit, SingleCaseOptions, print_warnings, with_cleanup};
@@ -90,7 +91,13 @@ impl Args {
         if self.restart {
             journal.remove(&cases);
         }
-        let bisect = Bisect { runner: &runner, cases: &cases, tiers: &candidates.tiers, repeat: self.repeat, journal };
+        // A failure that needs repeats may depend on timing, so its runs are left alone.
+        let looks_ahead = match &runner.engine {
+            Ok(engine) if self.repeat.get() == 1 => preflight::default_jobs(engine.host(), &cases).await.get() > 1,
+            _ => false,
+        };
+        let (tiers, repeat) = (&candidates.tiers, self.repeat);
+        let bisect = Bisect { runner: &runner, cases: &cases, tiers, repeat, journal, looks_ahead };
         let show = |probe: &_| self.printer.show(&report::probe(&candidates, probe));
         let (end, probes) = match with_cleanup(runner.engine.as_ref().ok(), bisect.run(show)).await? {
             Ok(found) => found,

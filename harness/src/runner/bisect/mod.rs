@@ -6,25 +6,33 @@ mod journal;
 mod probe;
 pub mod search;
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::pin::pin;
-use std::time::Duration;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 pub use candidates::Candidates;
 pub use finding::Finding;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 pub use journal::Journal;
 use kuberepro_scenario::plan::Case;
 pub use probe::Probe;
 use probe::Sought;
-use search::{Next, Tier};
+use search::{Answer, Next, Tier};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::judge::verdict::Verdict;
 use crate::runner::{CaseResult, Runner};
 
-/// A candidate, and the task that gets its images and tools.
-type Preparing = (usize, AbortOnDropHandle<bool>);
+const LOOK_AHEAD_INTERVAL: Duration = Duration::from_millis(200);
+/// A probe that has taken this many times as long as the bad end's is likely to be good.
+const LONG: f64 = 1.2;
+
+/// A probe that has not ended, and when its case began to run.
+type Running = (usize, Rc<OnceCell<Instant>>);
 
 pub struct Bisect<'a> {
     pub runner: &'a Runner,
@@ -35,57 +43,87 @@ pub struct Bisect<'a> {
     /// How many runs without the failure make a candidate good.
     pub repeat: NonZeroUsize,
     pub journal: Journal,
+    /// Whether to run a second probe, which the search is likely to want, beside the one that it waits for.
+    pub looks_ahead: bool,
 }
 
 impl Bisect<'_> {
-    /// Returns how the search ended, which is never [`Next::Probe`], and its probes in order.
+    /// Returns how the search ended, which is never [`Next::Probe`], and its probes in order. Looking ahead changes neither:
+    /// the search learns of a probe only once it asks for it.
     pub async fn run(&self, show: impl Fn(&Probe)) -> (Next, Vec<Probe>) {
-        let (mut answers, mut probes) = (vec![None; self.cases.len()], Vec::new());
-        let mut ahead = None;
-        while let Next::Probe(candidate) = search::next(&answers, self.tiers) {
-            let sought = Sought::new(&self.cases[candidate], probes.first());
-            let probe = match self.journal.load(&self.cases[candidate]) {
-                Some(runs) => Probe::new(candidate, runs, true, sought),
-                None => {
-                    // An official release is too big to download on a guess, but the good end is no guess.
-                    let next = search::after_good(&answers, self.tiers, candidate);
-                    let next = next.filter(|&next| next == 0 || self.tiers[next] == Tier::Usual);
-                    self.probe_and_prepare(candidate, next, probes.first(), &mut ahead).await
-                }
+        let (mut answers, mut probes) = (vec![None; self.cases.len()], Vec::<Probe>::new());
+        let (mut tasks, mut running, mut ended) = (FuturesUnordered::new(), Vec::<Running>::new(), HashMap::new());
+        self.runner.slots.add_permits(self.looks_ahead.into());
+        while let Next::Probe(wanted) = search::next(&answers, self.tiers) {
+            let probe_of = |candidate: usize, (runs, is_resumed)| {
+                Probe::new(candidate, runs, is_resumed, Sought::new(&self.cases[candidate], probes.first()))
             };
-            show(&probe);
-            answers[candidate] = Some(probe.answer());
-            probes.push(probe);
+            if let Some(outcome) = ended.remove(&wanted) {
+                let probe = probe_of(wanted, outcome);
+                show(&probe);
+                answers[wanted] = Some(probe.answer());
+                probes.push(probe);
+                continue;
+            }
+            let next = if running.iter().all(|(candidate, _)| *candidate != wanted) {
+                Some(wanted)
+            } else if self.looks_ahead && running.len() == 1 {
+                let mut likely = answers.clone();
+                for (&candidate, outcome) in &ended {
+                    likely[candidate] = Some(probe_of(candidate, Clone::clone(outcome)).answer());
+                }
+                self.likely_next(likely, &running[0], probes.first())
+            } else {
+                None
+            };
+            if let Some(candidate) = next {
+                let began = Rc::new(OnceCell::new());
+                running.push((candidate, Rc::clone(&began)));
+                tasks.push(self.load_or_run(candidate, probes.first().cloned(), began));
+            } else if let Ok(Some((candidate, outcome))) = timeout(LOOK_AHEAD_INTERVAL, tasks.next()).await {
+                running.retain(|(other, _)| *other != candidate);
+                ended.insert(candidate, outcome);
+            }
         }
         self.journal.remove(self.cases);
         (search::next(&answers, self.tiers), probes)
     }
 
-    /// Probes `candidate`, and gets the images of `next` meanwhile once that is likely to be needed. It is when the probe
-    /// outlasts that of the bad end, and so looks good.
-    async fn probe_and_prepare(
+    /// The candidate that follows a running probe, once that one looks good.
+    fn likely_next(
         &self,
-        candidate: usize,
-        next: Option<usize>,
+        mut answers: Vec<Option<Answer>>,
+        (running, began): &Running,
         bad_end: Option<&Probe>,
-        ahead: &mut Option<Preparing>,
-    ) -> Probe {
-        let prepare = |index: usize| (index, AbortOnDropHandle::new(self.runner.prepare(&self.cases[index])));
-        let (_, current) = ahead.take().filter(|(index, _)| *index == candidate).unwrap_or_else(|| prepare(candidate));
-        *ahead = next.filter(|_| bad_end.is_none()).map(prepare);
-        let _ = current.await;
-
-        let mut probing = pin!(self.probe(candidate, Sought::new(&self.cases[candidate], bad_end)));
-        let Some(bad_end) = bad_end else { return probing.await };
-        if let Ok(probe) = timeout(Duration::from_secs_f64(bad_end.decisive().seconds * 1.2), &mut probing).await {
-            return probe;
-        }
-        *ahead = next.map(prepare);
-        probing.await
+    ) -> Option<usize> {
+        let is_long = |bad_end: &Probe| {
+            began.get().is_some_and(|began| began.elapsed().as_secs_f64() > bad_end.decisive().seconds * LONG)
+        };
+        // Without a bad end, this is its probe, and the good end follows in any case.
+        answers[*running] = bad_end.is_none_or(is_long).then_some(Answer::Good);
+        let Next::Probe(next) = search::next(&answers, self.tiers) else { return None };
+        // An official release is too big to download on a guess, but the good end is no guess.
+        (next != *running && (next == 0 || self.tiers[next] == Tier::Usual)).then_some(next)
     }
 
-    async fn probe(&self, candidate: usize, sought: Sought<'_>) -> Probe {
-        let (case, mut runs) = (&self.cases[candidate], Vec::<CaseResult>::new());
+    /// A candidate's runs, and whether they are from the journal.
+    async fn load_or_run(
+        &self,
+        candidate: usize,
+        bad_end: Option<Probe>,
+        began: Rc<OnceCell<Instant>>,
+    ) -> (usize, (Vec<CaseResult>, bool)) {
+        let case = &self.cases[candidate];
+        if let Some(runs) = self.journal.load(case) {
+            return (candidate, (runs, true));
+        }
+        let _ = AbortOnDropHandle::new(self.runner.prepare(case)).await;
+        began.get_or_init(Instant::now);
+        (candidate, (self.runs(case, Sought::new(case, bad_end.as_ref())).await, false))
+    }
+
+    async fn runs(&self, case: &Case, sought: Sought<'_>) -> Vec<CaseResult> {
+        let mut runs = Vec::<CaseResult>::new();
         let is_decisive = |run: &CaseResult| sought.is_in(run) || run.verdict == Verdict::Skipped;
         while runs.len() < self.repeat.get() && !runs.last().is_some_and(is_decisive) {
             runs.push(self.runner.run(case).await);
@@ -96,6 +134,6 @@ impl Bisect<'_> {
         if runs.iter().all(|run| !matches!(run.verdict, Verdict::Skipped | Verdict::Error)) {
             self.journal.save(case, &runs);
         }
-        Probe::new(candidate, runs, false, sought)
+        runs
     }
 }

@@ -6,6 +6,7 @@ use super::search::Answer;
 use crate::judge::verdict::Verdict;
 use crate::runner::CaseResult;
 
+#[derive(Clone)]
 pub struct Probe {
     pub candidate: usize,
     /// Never empty. The last is the one that decided.

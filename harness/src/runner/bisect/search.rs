@@ -57,13 +57,6 @@ pub fn next(answers: &[Option<Answer>], tiers: &[Tier]) -> Next {
     Next::Probe(*middle)
 }
 
-/// The candidate that follows `probing` if that is good, or is the bad end.
-pub fn after_good(answers: &[Option<Answer>], tiers: &[Tier], probing: usize) -> Option<usize> {
-    let mut answers = answers.to_vec();
-    answers[probing] = Some(Answer::Good);
-    if let Next::Probe(index) = next(&answers, tiers) { Some(index) } else { None }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::collection::vec;
@@ -81,11 +74,7 @@ mod tests {
     fn search_in_tiers(truth: &[Answer], tiers: &[Tier]) -> (Next, Vec<usize>) {
         let (mut answers, mut probed) = (vec![None; truth.len()], Vec::new());
         while let Next::Probe(index) = next(&answers, tiers) {
-            let predicted = after_good(&answers, tiers, index);
             assert_eq!(answers[index].replace(truth[index]), None, "{index} was probed twice");
-            if let (Next::Probe(following), Good) = (next(&answers, tiers), truth[index]) {
-                assert_eq!(predicted, Some(following));
-            }
             probed.push(index);
         }
         (next(&answers, tiers), probed)
