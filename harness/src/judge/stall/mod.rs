@@ -16,8 +16,8 @@ use progress::Progress;
 
 use crate::evidence::{Activity, Ending, Line, Logs, Origin, ProcessRunId, Stall, between};
 
-/// An error must come back this long after all else has gone quiet. The kubelet's first retry of a pod is just later.
-const QUIET_TIME: Duration = Duration::from_secs(8);
+/// An error must come back this long after all else has gone quiet, so that it is no part of the same attempt.
+const QUIET_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outlook {
@@ -130,13 +130,16 @@ impl<'a> Detector<'a> {
             !check.background.is_empty() || (!check.starting.is_empty() && obstacle.needs_api_server())
         };
         let last_busy = logs.activity.iter().rfind(is_busy).map(|check| check.at);
+        let progress = match obstacle {
+            Obstacle::Signature => self.progress.signing_since(logs).map(|since| since.max(self.progress.latest)),
+            _ => Some(self.progress.latest),
+        };
         // An attempt that began before the nodes were seen quiet may have just missed the cure. The next one cannot have.
         let time_standing = |times: &Vec<Timestamp>| {
             let first = times.iter().find(|at| Some(**at) > last_busy)?;
             let quiet = logs.activity.iter().find(|check| check.at >= *first)?;
-            Some(between(quiet.at.max(self.progress.latest), *times.last()?))
+            Some(between(quiet.at.max(progress?), *times.last()?))
         };
         sighting.times.values().any(|times| time_standing(times) >= Some(QUIET_TIME))
-            && (*obstacle != Obstacle::Signature || self.progress.has_signer(logs))
     }
 }

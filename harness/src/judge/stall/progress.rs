@@ -28,8 +28,8 @@ pub struct Progress {
     pub latest: Timestamp,
     /// When an API server first served.
     pub api_served: Option<Timestamp>,
-    /// The controller managers that have begun to sign `cluster-info`.
-    signers: Vec<ProcessRunId>,
+    /// The controller managers that have begun to sign `cluster-info`, and when.
+    signers: Vec<(ProcessRunId, Timestamp)>,
     has_own_container: bool,
     step_lines: HashSet<(usize, String)>,
     requested: HashSet<Request>,
@@ -57,8 +57,8 @@ impl Progress {
             (Origin::Container { .. }, "kube-controller-manager")
                 if regex_is_match!("Caches are synced.*bootstrap_signer", text) =>
             {
-                self.signers.push(id);
-                true
+                self.signers.push((id, *at));
+                false
             }
             _ => false,
         };
@@ -89,8 +89,8 @@ impl Progress {
         self.has_own_container || !self.unanswered.is_empty()
     }
 
-    /// Whether a running controller manager would have signed `cluster-info` for any token that is valid.
-    pub fn has_signer(&self, logs: &Logs) -> bool {
-        self.signers.iter().any(|id| logs[*id].death.is_none() && !logs.is_replaced(*id))
+    /// Since when a running controller manager has signed `cluster-info` for each token that is valid.
+    pub fn signing_since(&self, logs: &Logs) -> Option<Timestamp> {
+        self.signers.iter().rfind(|(id, _)| logs[*id].death.is_none() && !logs.is_replaced(*id)).map(|(_, at)| *at)
     }
 }

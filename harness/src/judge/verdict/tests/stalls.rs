@@ -125,6 +125,26 @@ fn a_kubelet_is_blocked_only_once_there_is_an_api_server() {
 }
 
 #[test]
+fn a_token_is_unknown_only_once_the_controller_manager_signs() {
+    let unsigned = "[discovery] Retrying due to error: could not find a JWS signature in the cluster-info ConfigMap";
+    let mut run = Run::of("");
+    run.starts_container("kube-apiserver", SERVING);
+    let retries = run.logs.begin("cp", "kubeadm", Origin::Retries(0));
+    run.logs.print(retries, unsigned);
+    run.finds(&[], &[]);
+    run.repeats(retries, unsigned, 5.0, 9);
+    assert!(!run.has_stalled());
+    run.starts_container(
+        "kube-controller-manager",
+        "I0102 03:04:05.1 1 a.go:1] Caches are synced for bootstrap_signer",
+    );
+    run.repeats(retries, unsigned, 1.0, 1);
+    assert!(!run.has_stalled());
+    run.repeats(retries, unsigned, 5.0, 1);
+    assert!(run.has_stalled());
+}
+
+#[test]
 fn only_what_the_step_waits_for_can_stall_it() {
     let wait = |script| format!("[wait: {{run: '{script}'}}]");
     for (steps, pod, has_stalled) in [
@@ -185,7 +205,7 @@ proptest! {
 
     #[test]
     fn however_slow_the_machine_a_step_that_keeps_getting_somewhere_has_not_stalled(
-        gaps in proptest::collection::vec((0.1..300.0, 0.1..7.9), 1..8),
+        gaps in proptest::collection::vec((0.1..300.0, 0.1..4.9), 1..8),
     ) {
         let mut run = Run::of("");
         let kubelet = run.starts("kubelet", &no_sandbox("etcd-cp"));
