@@ -2,8 +2,11 @@
 
 use std::fs;
 use std::net::TcpListener;
+use std::process::Stdio;
 
-use crate::support::Project;
+use crate::docker::{docker, eventually, objects_of};
+use crate::lifecycle::run_in;
+use crate::support::{Project, Ran};
 
 #[test]
 #[cfg(target_os = "linux")]
@@ -60,8 +63,12 @@ steps:
   - run: systemd-run socat -u UDP-RECV:53,bind=127.0.0.1 CREATE:/run/queries
   - timeout: 30s
     wait:
-      run: timeout 1 getent hosts elsewhere.invalid || grep -a elsewhere /run/queries
+      run: timeout 1 busybox nslookup elsewhere.invalid | grep SERVFAIL || grep -a elsewhere /run/queries
 "#,
     );
-    project.run_json(&[]).exits(0);
+    // An engine either forwards the query to the node itself or, if it is patched against the leak, fails it at once.
+    let running = run_in(&project).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually(|| !objects_of(&project)[0].is_empty());
+    assert_eq!(docker(&["inspect", "--format={{.HostConfig.Dns}}", &objects_of(&project)[0][0]]), "[127.0.0.1]");
+    Ran::from(running.wait_with_output().unwrap()).exits(0);
 }
